@@ -1,0 +1,31 @@
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+include_directories(. ../include)
+add_compile_definitions(_GNU_SOURCE)
+# Products are fused only where the source says so, which keeps a row's result the same on every
+# path. The library is optimised even inside a project that names no build type.
+add_compile_options(-Wstrict-prototypes -Wmissing-prototypes -Wvla -ffp-contract=off
+                    -fno-math-errno $<$<CONFIG:>:-O3>)
+
+add_subdirectory(kernels)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     base/*.c linalg/*.c data/*.c model/*.c train/*.c io/*.c api/*.c)
+add_library(shallownn_objects OBJECT ${sources} kernels/dispatch.c)
+target_link_libraries(shallownn_objects PRIVATE shallownn::blas)
+set(objects $<TARGET_OBJECTS:shallownn_objects> ${kernel_objects})
+
+add_library(shallownn SHARED ${objects})
+add_library(shallownn_static STATIC ${objects})
+foreach(target shallownn shallownn_static)
+  add_library(shallownn::${target} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME shallownn)
+  target_link_libraries(${target} PRIVATE shallownn::blas)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+
+# nodelete: after a dlclose, OpenBLAS's idle threads would run in unmapped code.
+set_target_properties(shallownn PROPERTIES VERSION ${PROJECT_VERSION}
+                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(shallownn PRIVATE LINKER:-z,nodelete)
