@@ -1,0 +1,18 @@
+/* The limits on sizes, which docs/c-api.md states. Within them no index arithmetic overflows. */
+#pragma once
+
+#include <stdint.h>
+
+#define NN__MAX_ROWS (INT64_C(1) << 40)
+#define NN__MAX_FEATURES (INT64_C(1) << 26)
+#define NN__MAX_WEIGHTS (INT64_C(1) << 31)
+
+enum {
+    NN__MAX_OUTPUTS = 1 << 15, /* classes, targets or labels */
+    NN__MAX_HIDDEN_LAYERS = 64,
+    NN__MAX_MLP_UNITS = 1 << 20,
+    NN__MAX_ELM_UNITS = 20000 /* LAPACK's SVD workspace outgrows 32 bits at 23170 */
+};
+
+/* Features, targets and row weights to train on: their weighted squares must sum to a number. */
+#define NN__MAX_MAGNITUDE 1e90

@@ -1,0 +1,255 @@
+/* The vector kernels: one table for each instruction set and precision, chosen once at run time.
+ *
+ * A `void *` here points to reals of the table's precision, and strides count reals. Kernels work
+ * in whole vectors, so the rows of the library's own matrices are padded to whole panels; a kernel
+ * may read and write that padding. Only `convert` touches the caller's memory, and it is exact. */
+#pragma once
+
+#include "base/element.h"
+
+/* A panel is one cache line of a row: 16 floats or 8 doubles, on every instruction set. */
+enum { NN__PANEL_BYTES = 64 };
+
+enum { NN__IDENTITY, NN__SIGN, NN__TANH, NN__SIGMOID, NN__RELU, NN__N_ACTIVATIONS };
+
+/* Element (i, j) is at i * row_stride + j / panel * panel_stride + j % panel. That describes a
+ * row-major matrix, and also packed weights, in which each column of panels is contiguous. */
+typedef struct nn__panels {
+    void *values;
+    int64_t row_stride;
+    int64_t panel_stride;
+} nn__panels;
+
+/* Rows of a matrix: `count` of them from `first`, or, if `index` is set, the rows that it lists
+ * from index[first]. */
+typedef struct nn__rows {
+    const int64_t *index;
+    int64_t first;
+    int64_t count;
+} nn__rows;
+
+static inline int64_t nn__row(nn__rows rows, int64_t i)
+{
+    return rows.index ? rows.index[rows.first + i] : rows.first + i;
+}
+
+typedef struct nn__entry {
+    int64_t index;
+    double value;
+} nn__entry;
+
+/* List i is the entries from starts[i] up to starts[i + 1], in increasing order of index. */
+typedef struct nn__sparse {
+    int64_t *starts;
+    nn__entry *entries;
+} nn__sparse;
+
+/* x becomes (x - center) * gain, kept within +-limit. With `fills`, NaN stands for the mean. Each
+ * array has a panel of padding. */
+typedef struct nn__scaling {
+    double *center;
+    double *gain;
+    double *limit;
+    double *mean;
+    bool fills;
+} nn__scaling;
+
+/* C = f(A B + bias), where f is the activation. With `outputs`, C = (A B) f'(z) instead, where
+ * `outputs` holds f(z) and is laid out like C. Each element is summed in order of depth, so a row's
+ * result does not depend on the rows beside it. With an activation, C is row-major. */
+typedef struct nn__product {
+    int64_t rows, depth, cols;
+    const void *a;
+    int64_t a_row_stride, a_depth_stride;
+    nn__panels b, c;
+    const void *outputs;
+    int activation;
+    bool has_bias;   /* the bias is row `depth` of B */
+    bool accumulate; /* start from C instead */
+} nn__product;
+
+/* Turns rows of scores into the gradient of the loss, in place. */
+typedef struct nn__loss {
+    enum { NN__SQUARED, NN__LOGISTIC, NN__SOFTMAX } kind;
+    int64_t rows, cols, stride;
+    void *scores;
+    const void *targets;    /* laid out like the scores; -1 or +1 for NN__LOGISTIC */
+    const int64_t *classes; /* for NN__SOFTMAX */
+    const double *weights;  /* multiply each row's loss and gradient */
+} nn__loss;
+
+/* One step on `n_panels` columns of packed weights, each of n_inputs + 1 rows. */
+typedef struct nn__step {
+    int64_t n_inputs, n_panels;
+    void *weights, *gradient;
+    void *first_moment, *second_moment; /* SGD has no second moment */
+    const int64_t *touched; /* if set: step only these inputs, and zero their gradient */
+    int64_t n_touched;
+    double gradient_scale, rate, decay, beta1, beta2;
+} nn__step;
+
+/* The perceptron rule over one tile of rows, dense or sparse. Each output has a row of `stride`
+ * weights, with the bias at n_inputs. `weighted_sum` gains each update times the rows before it. */
+typedef struct nn__perceptron {
+    int64_t n_inputs, n_outputs, stride;
+    void *weights, *weighted_sum;
+    double rate;
+    int64_t n_seen;
+    int64_t n_updates;
+    double weight_wrong;
+} nn__perceptron;
+
+/* Rows of features after scaling: `values` if dense, and otherwise `sparse`. */
+typedef struct nn__tile {
+    int64_t rows;
+    void *values;
+    int64_t stride;
+    nn__sparse sparse;
+} nn__tile;
+
+/* Adds X'X, for a block of up to NN__GRAM_WORDS * rows_per_word rows, to a matrix of doubles. */
+enum { NN__GRAM_WORDS = 512 };
+
+typedef struct nn__gram_kernel {
+    int64_t rows_per_word; /* the rows that one lane holds */
+    int64_t word_size;
+    int64_t width; /* X's stride, the packed block and the sums are padded to a multiple of this */
+    double unit;   /* what a value of 1 is packed as */
+
+    /* Packs rows as those of the block from `first_row`, a multiple of 4. */
+    void (*pack)(const void *x, int64_t stride, int64_t rows, int64_t cols, void *block,
+                 int64_t first_row);
+    /* Adds the first `sum_rows` rows of the upper triangle, and some elements just below it. */
+    void (*add)(const void *block, int64_t rows, int64_t cols, double *sums, int64_t sum_rows,
+                int64_t stride);
+} nn__gram_kernel;
+
+/* Weighted sums for each column, over the values that lie in [low, high]. */
+typedef struct nn__moments {
+    double *low, *high, *shift;
+    double *weight, *zero_weight;
+    double *sum, *squares; /* of the values less `shift` */
+    double *smallest, *largest;
+} nn__moments;
+
+/* Kernels that exist in float64 alone. A triangle is the upper one of a row-major matrix. */
+typedef struct nn__double_kernels {
+    void (*add_moments)(const double *x, int64_t stride, int64_t rows, int64_t cols,
+                        const double *weights, const nn__moments *moments);
+    /* Scales `size` rows of `cols` values by `decay`, and rotates `row` into them until its first
+     * `size` values are spent. The rest of it is what the triangle cannot explain. */
+    void (*rotate_in)(double *triangle, int64_t stride, int64_t size, int64_t cols, double decay,
+                      double *row);
+    /* x = R^-1 x. */
+    void (*solve)(const double *triangle, int64_t stride, int64_t size, double *x);
+    /* Each row x becomes -x R^-1. */
+    void (*whiten)(const double *triangle, int64_t stride, int64_t size, double *x,
+                   int64_t x_stride, int64_t rows);
+    /* p' (L D L')^-1 p for a row p and `count` unit bidiagonal L. Row k of `multipliers` holds each
+     * L's element (k, k - 1), and row k of `inverses` each 1 / D(k, k). `count` is whole panels. */
+    void (*leverages)(const double *p, int64_t size, const double *multipliers,
+                      const double *inverses, int64_t count, double *leverages);
+} nn__double_kernels;
+
+typedef struct nn__kernels {
+    int32_t type;  /* NN_F32 or NN_F64 */
+    int64_t size;  /* bytes in a real */
+    int64_t panel; /* reals in a panel */
+
+    /* Copies rows of a dense view, of any type and strides, through `scaling` if it is set.
+     * Returns false if a value was not finite. */
+    bool (*convert)(const nn_matrix *source, nn__rows rows, const nn__scaling *scaling,
+                    void *target, int64_t stride);
+    void (*transpose)(nn__panels source, int64_t rows, int64_t cols, nn__panels target);
+
+    void (*multiply)(const nn__product *product);
+    void (*activate)(int activation, const void *z, void *values, int64_t count);
+
+    /* The first largest column of each row. */
+    void (*best_columns)(const void *scores, int64_t stride, int64_t rows, int64_t cols,
+                         int64_t *best);
+    /* In place: the logistic function or softmax of a s + b s |s|, where link is (a, b). */
+    void (*probabilities)(void *scores, int64_t stride, int64_t rows, int64_t cols,
+                          const double link[2], bool softmax);
+    /* Returns the weighted sum of the rows' losses. */
+    double (*loss)(const nn__loss *loss);
+    void (*step)(const nn__step *step);
+    void (*perceptron)(nn__perceptron *state, const nn__tile *x, const int64_t *classes,
+                       const double *weights);
+
+    /* Z = X W + bias for a sparse X and packed weights, whose row `n_inputs` is the bias. */
+    void (*sparse_rows)(const nn__tile *x, nn__panels weights, int64_t n_inputs, int64_t n_units,
+                        void *z, int64_t stride);
+    /* G += X' D for a sparse X. */
+    void (*sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
+                            nn__panels gradient);
+    /* Z = X W + bias for a dense X and a list of inputs for each unit. `scratch` holds
+     * n_inputs x NN__SPARSE_ROWS reals. */
+    void (*sparse_units)(const nn__tile *x, int64_t n_inputs, nn__sparse by_unit,
+                         const void *biases, int64_t n_units, void *scratch, void *z,
+                         int64_t stride);
+    /* The same for a sparse X and a list of units for each input. */
+    void (*sparse_both)(const nn__tile *x, nn__sparse by_input, const void *biases, int64_t n_units,
+                        void *z, int64_t stride);
+
+    const nn__gram_kernel *gram;
+    const nn__double_kernels *doubles; /* NULL in float32 */
+} nn__kernels;
+
+enum { NN__SPARSE_ROWS = 64 };
+
+typedef struct nn__isa {
+    const char *name;
+    bool (*is_supported)(void);
+    const nn__kernels *f32, *f64;
+    const nn__gram_kernel *gram8; /* rounds floats in [-1, 1] to 255 levels */
+} nn__isa;
+
+/* Every instruction set in this build, slowest first, up to one with no name. */
+extern const nn__isa nn__isas[];
+
+/* The fastest that the CPU supports, and not above the one named by the variable NN_ISA. */
+const nn__isa *nn__current_isa(void);
+
+static inline const nn__kernels *nn__kernels_for(int32_t type)
+{
+    return type == NN_F32 ? nn__current_isa()->f32 : nn__current_isa()->f64;
+}
+
+/* A stride for rows of `cols` reals. Long rows take an odd number of panels, so that walking down
+ * a column does not keep hitting one set of the cache. */
+static inline int64_t nn__stride(const nn__kernels *kernels, int64_t cols)
+{
+    const int64_t padded = (cols + kernels->panel - 1) & -kernels->panel;
+    return padded > 4 * kernels->panel ? padded | kernels->panel : padded;
+}
+
+static inline void *nn__at(const nn__kernels *kernels, const void *reals, int64_t offset)
+{
+    return (char *)reals + offset * kernels->size;
+}
+
+static inline double nn__get(const nn__kernels *kernels, const void *reals, int64_t offset)
+{
+    return nn__load(reals, kernels->type == NN_F32 ? NN_F32 : NN_F64, offset);
+}
+
+static inline void nn__put(const nn__kernels *kernels, void *reals, int64_t offset, double value)
+{
+    nn__store(reals, kernels->type, offset, value);
+}
+
+static inline nn__panels nn__row_major(const nn__kernels *kernels, const void *values,
+                                       int64_t stride)
+{
+    return (nn__panels){(void *)values, stride, kernels->panel};
+}
+
+/* Copies `cols` columns of a dense tile from one precision to another. */
+static inline void nn__copy_tile(const nn__kernels *from, const nn__tile *tile, int64_t cols,
+                                 const nn__kernels *to, void *target, int64_t stride)
+{
+    const nn_matrix view =
+        nn_matrix_strided(from->type, tile->values, tile->rows, cols, tile->stride, 1);
+    to->convert(&view, (nn__rows){NULL, 0, tile->rows}, NULL, target, stride);
+}

@@ -1,0 +1,159 @@
+/* The matrix product under every dense layer, forward and backward, fused with its activation. */
+#include "kernels/vector.h"
+
+/* A single row has registers to spare, and needs more sums in flight to hide their latency. */
+enum { ROW_VECTORS = 8 };
+
+/* The part of B that stays in the L2 cache while strips of A pass over it. */
+enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
+
+/* Vector v of a row that starts at a whole panel. */
+INLINE real *vector_at(real *row, int64_t panel_stride, int v)
+{
+    return row + v / PANEL_VECTORS * panel_stride + v % PANEL_VECTORS * LANES;
+}
+
+/* One tile of C, summed in registers. Inlining makes `rows` and `vectors` constants. */
+INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors)
+{
+    const real *a = (const real *)p->a + row * p->a_row_stride;
+    real *b = element(p->b, 0, col);
+    real *c = element(p->c, row, col);
+    const nn__panels c_layout = p->c;
+    vreal sums[TILE_ROWS][ROW_VECTORS];
+
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        vreal start = v_set(0);
+        if (p->has_bias)
+            start = v_load(vector_at(b + p->depth * p->b.row_stride, p->b.panel_stride, v));
+        UNROLL
+        for (int i = 0; i < rows; i++)
+            sums[i][v] = start;
+    }
+    if (p->accumulate) {
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[i][v] =
+                    v_load(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v));
+        }
+    }
+
+    for (int64_t k = p->depth; k > 0; k--, a += p->a_depth_stride, b += p->b.row_stride) {
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            const vreal factor = v_set(a[i * p->a_row_stride]);
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
+        }
+    }
+
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            v_store(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v), sums[i][v]);
+    }
+}
+
+/* Columns [col, end) of a strip of rows, in the widest tiles that fit. */
+INLINE void multiply_strip(const nn__product *p, int64_t row, int rows, int64_t col, int64_t end)
+{
+    const int widest = rows == 1 ? ROW_VECTORS : TILE_VECTORS;
+    for (; end - col > (widest - 1) * LANES; col += widest * LANES)
+        multiply_tile(p, row, col, rows, widest);
+
+    /* Three vectors are done as four where the fourth is only a panel's padding. */
+    if (widest > 4 && end - col > 4 * LANES) {
+        multiply_tile(p, row, col, rows, 4);
+        col += 4 * LANES;
+    }
+    if (widest > 2 && end - col > 2 * LANES && (PANEL_VECTORS > 1 || end - col > 3 * LANES))
+        multiply_tile(p, row, col, rows, 4);
+    else if (widest > 2 && end - col > 2 * LANES)
+        multiply_tile(p, row, col, rows, 3);
+    else if (end - col > LANES)
+        multiply_tile(p, row, col, rows, 2);
+    else if (end - col > 0)
+        multiply_tile(p, row, col, rows, 1);
+}
+
+/* Applies the activation or its slope while the strip is still in the L1 cache. */
+INLINE void finish_strip(const nn__product *p, int64_t row, int rows, int64_t col, int64_t end)
+{
+    /* Whole rows with no gap between them are one run. */
+    const bool is_one_run = col == 0 && p->c.row_stride - end < LANES;
+    const int64_t count = is_one_run ? (rows - 1) * p->c.row_stride + end : end - col;
+    for (int i = 0; i < (is_one_run ? 1 : rows); i++) {
+        const int64_t offset = (row + i) * p->c.row_stride + col;
+        real *values = (real *)p->c.values + offset;
+        if (p->outputs)
+            KERNEL(apply_slope)(p->activation, (const real *)p->outputs + offset, values, count);
+        else
+            KERNEL(activate)(p->activation, values, values, count);
+    }
+}
+
+INLINE int multiply_rows(const nn__product *p, int64_t row, int rows, int64_t col, int64_t end)
+{
+    multiply_strip(p, row, rows, col, end);
+    if (p->activation != NN__IDENTITY)
+        finish_strip(p, row, rows, col, end);
+    return rows;
+}
+
+static void multiply_block(const nn__product *p, int64_t col, int64_t end)
+{
+    for (int64_t row = 0, left = p->rows; left > 0; left = p->rows - row) {
+        /* Eight rows go faster as 4 + 4 than as 6 + 2. */
+        if (left >= TILE_ROWS && (TILE_ROWS < 4 || left != 8))
+            row += multiply_rows(p, row, TILE_ROWS, col, end);
+        else if (TILE_ROWS > 4 && left >= 4)
+            row += multiply_rows(p, row, 4, col, end);
+        else if (left >= 2)
+            row += multiply_rows(p, row, 2, col, end);
+        else
+            row += multiply_rows(p, row, 1, col, end);
+    }
+}
+
+static void multiply_in_blocks(const nn__product *whole)
+{
+    const int64_t depth = nn__clamp(whole->depth, 1, BLOCK_DEPTH);
+    const int64_t width = BLOCK_BYTES / (depth * NN__PANEL_BYTES) / 4 * 4 * PANEL;
+
+    for (int64_t col = 0; col < whole->cols; col += width) {
+        const int64_t end = nn__min(col + width, whole->cols);
+        nn__product part = *whole;
+        if (whole->depth > BLOCK_DEPTH && whole->has_bias) {
+            /* A product of no depth sets C to the bias. */
+            part.depth = 0;
+            part.b.values = element(whole->b, whole->depth, 0);
+            part.activation = NN__IDENTITY;
+            multiply_block(&part, col, end);
+            part.has_bias = false;
+            part.accumulate = true;
+        }
+        for (int64_t k = 0; k < whole->depth; k += BLOCK_DEPTH) {
+            part.depth = nn__min(BLOCK_DEPTH, whole->depth - k);
+            part.a = (const real *)whole->a + k * whole->a_depth_stride;
+            part.b.values = element(whole->b, k, 0);
+            part.activation = k + part.depth == whole->depth ? whole->activation : NN__IDENTITY;
+            multiply_block(&part, col, end);
+            part.accumulate = true;
+        }
+    }
+}
+
+void KERNEL(multiply)(const nn__product *product)
+{
+    if (product->rows == 1)
+        multiply_rows(product, 0, 1, 0, product->cols);
+    else if (product->depth * product->cols <= BLOCK_BYTES / (int64_t)sizeof(real))
+        multiply_block(product, 0, product->cols);
+    else
+        multiply_in_blocks(product);
+}

@@ -1,0 +1,105 @@
+/* Layers whose inputs or whose weights are sparse. */
+#include "kernels/vector.h"
+
+void KERNEL(sparse_rows)(const nn__tile *x, nn__panels weights, int64_t n_inputs, int64_t n_units,
+                         void *z, int64_t stride)
+{
+    for (int64_t i = 0; i < x->rows; i++) {
+        const nn__entry *first = x->sparse.entries + x->sparse.starts[i];
+        const nn__entry *end = x->sparse.entries + x->sparse.starts[i + 1];
+        for (int64_t j = 0; j < n_units; j += PANEL) {
+            const real *panel = element(weights, 0, j);
+            vreal sums[PANEL_VECTORS];
+            memcpy(sums, panel + n_inputs * weights.row_stride, sizeof sums);
+            for (const nn__entry *e = first; e < end; e++) {
+                const real *row = panel + e->index * weights.row_stride;
+                UNROLL
+                for (int v = 0; v < PANEL_VECTORS; v++)
+                    sums[v] = v_fma(v_set((real)e->value), v_load(row + v * LANES), sums[v]);
+            }
+            memcpy((real *)z + i * stride + j, sums, sizeof sums);
+        }
+    }
+}
+
+void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
+                             nn__panels gradient)
+{
+    for (int64_t i = 0; i < x->rows; i++) {
+        for (int64_t e = x->sparse.starts[i]; e < x->sparse.starts[i + 1]; e++) {
+            const nn__entry entry = x->sparse.entries[e];
+            for (int64_t j = 0; j < n_units; j += LANES) {
+                real *g = element(gradient, entry.index, j);
+                const vreal delta = v_load(element(deltas, i, j));
+                v_store(g, v_fma(v_set((real)entry.value), delta, v_load(g)));
+            }
+        }
+    }
+}
+
+/* Up to LANES units from `unit`, on `vectors` vectors of rows. The lanes hold rows, so a sparse
+ * unit needs no gather; the squares of results are transposed on their way out. */
+INLINE void evaluate_units(const real *columns, int vectors, int64_t rows, nn__sparse by_unit,
+                           const real *biases, int64_t unit, int64_t n_units, real *z,
+                           int64_t stride)
+{
+    vreal squares[4][LANES];
+    for (int u = 0; u < LANES; u++) {
+        const bool exists = unit + u < n_units;
+        const nn__entry *e = by_unit.entries + (exists ? by_unit.starts[unit + u] : 0);
+        const nn__entry *end = by_unit.entries + (exists ? by_unit.starts[unit + u + 1] : 0);
+        vreal sums[4];
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[v] = v_set(biases[unit + u]);
+        for (; e < end; e++) {
+            const real *column = columns + e->index * vectors * LANES;
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[v] = v_fma(v_load(column + v * LANES), v_set((real)e->value), sums[v]);
+        }
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            squares[v][u] = sums[v];
+    }
+    for (int v = 0; v < vectors; v++) {
+        v_transpose(squares[v]);
+        for (int64_t i = 0; i < nn__min(LANES, rows - v * LANES); i++)
+            v_store(z + (v * LANES + i) * stride + unit, squares[v][i]);
+    }
+}
+
+void KERNEL(sparse_units)(const nn__tile *x, int64_t n_inputs, nn__sparse by_unit,
+                          const void *biases, int64_t n_units, void *scratch, void *z,
+                          int64_t stride)
+{
+    _Static_assert(4 * LANES <= NN__SPARSE_ROWS, "the scratch holds four vectors of rows");
+    for (int64_t first = 0; first < x->rows; first += 4 * LANES) {
+        const int64_t rows = nn__min(4 * LANES, x->rows - first);
+        const nn__panels source = {(real *)x->values + first * x->stride, x->stride, PANEL};
+        const nn__panels columns = {scratch, rows > LANES ? 4 * LANES : LANES, PANEL};
+        real *target = (real *)z + first * stride;
+
+        KERNEL(transpose)(source, rows, n_inputs, columns);
+        for (int64_t unit = 0; unit < n_units; unit += LANES) {
+            if (rows > LANES)
+                evaluate_units(scratch, 4, rows, by_unit, biases, unit, n_units, target, stride);
+            else
+                evaluate_units(scratch, 1, rows, by_unit, biases, unit, n_units, target, stride);
+        }
+    }
+}
+
+void KERNEL(sparse_both)(const nn__tile *x, nn__sparse by_input, const void *biases,
+                         int64_t n_units, void *z, int64_t stride)
+{
+    for (int64_t i = 0; i < x->rows; i++) {
+        real *row = memcpy((real *)z + i * stride, biases, n_units * sizeof(real));
+        for (int64_t e = x->sparse.starts[i]; e < x->sparse.starts[i + 1]; e++) {
+            const nn__entry input = x->sparse.entries[e];
+            for (int64_t w = by_input.starts[input.index]; w < by_input.starts[input.index + 1];
+                 w++)
+                row[by_input.entries[w].index] += (real)(input.value * by_input.entries[w].value);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+/* The table of one instruction set and precision. */
+#include "kernels/vector.h"
+
+#if REAL_BITS == 64
+static const nn__double_kernels doubles = {
+    .add_moments = KERNEL(add_moments),
+    .rotate_in = KERNEL(rotate_in),
+    .solve = KERNEL(solve),
+    .whiten = KERNEL(whiten),
+    .leverages = KERNEL(leverages),
+};
+#endif
+
+const nn__kernels KERNEL(kernels) = {
+    .type = BY_PRECISION(NN_F32, NN_F64),
+    .size = sizeof(real),
+    .panel = PANEL,
+    .convert = KERNEL(convert),
+    .transpose = KERNEL(transpose),
+    .multiply = KERNEL(multiply),
+    .activate = KERNEL(activate),
+    .best_columns = KERNEL(best_columns),
+    .probabilities = KERNEL(probabilities),
+    .loss = KERNEL(loss),
+    .step = KERNEL(step),
+    .perceptron = KERNEL(perceptron),
+    .sparse_rows = KERNEL(sparse_rows),
+    .sparse_gradient = KERNEL(sparse_gradient),
+    .sparse_units = KERNEL(sparse_units),
+    .sparse_both = KERNEL(sparse_both),
+    .gram = &KERNEL(gram),
+    .doubles = BY_PRECISION(NULL, &doubles),
+};
