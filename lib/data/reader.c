@@ -1,0 +1,146 @@
+#include "data/reader.h"
+
+#include "data/view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t longest_row(const nn_matrix *x)
+{
+    if (x->format == NN_DENSE)
+        return x->cols;
+    int64_t longest = 0;
+    for (int64_t i = 0; i < x->rows; i++)
+        longest = nn__max(longest, nn__row_start(x, i + 1) - nn__row_start(x, i));
+    return longest;
+}
+
+nn__reader nn__reader_create(nn__arena *arena, const nn_matrix *x, const nn__kernels *kernels,
+                             const nn__scaler *scaler, int64_t most_rows, bool sparse)
+{
+    nn__reader reader = {.x = *x, .kernels = kernels, .scaler = scaler};
+    if (sparse) {
+        const int64_t longest = longest_row(x);
+        const int64_t n_entries = nn__min(x->cols, longest + (scaler ? scaler->n_centered : 0));
+        reader.row_entries = NN__NEW(arena, nn__entry, longest + 1);
+        reader.tile.sparse.starts = NN__NEW(arena, int64_t, most_rows + 1);
+        reader.tile.sparse.entries = nn__allocate(arena, most_rows, n_entries, sizeof(nn__entry));
+    } else {
+        reader.tile.stride = nn__stride(kernels, x->cols);
+        reader.tile.values = nn__allocate(arena, most_rows, reader.tile.stride, kernels->size);
+        if (x->format != NN_DENSE)
+            reader.spread_rows = nn__allocate(arena, most_rows, x->cols, sizeof(double));
+    }
+    return reader;
+}
+
+static bool read_dense(nn__reader *reader, nn__rows rows)
+{
+    const nn_matrix *x = &reader->x;
+    const nn__scaling *scaling = reader->scaler ? &reader->scaler->scaling : NULL;
+    if (x->format == NN_DENSE)
+        return reader->kernels->convert(x, rows, scaling, reader->tile.values, reader->tile.stride);
+
+    memset(reader->spread_rows, 0, rows.count * x->cols * sizeof(double));
+    for (int64_t i = 0; i < rows.count; i++) {
+        double *spread = reader->spread_rows + i * x->cols;
+        const int64_t end = nn__row_start(x, nn__row(rows, i) + 1);
+        for (int64_t k = nn__row_start(x, nn__row(rows, i)); k < end; k++)
+            spread[nn__csr_index(x, x->col_indices, k)] += nn__load(x->values, x->type, k);
+    }
+    const nn_matrix spread = nn_matrix_f64(reader->spread_rows, rows.count, x->cols);
+    return reader->kernels->convert(&spread, (nn__rows){NULL, 0, rows.count}, scaling,
+                                    reader->tile.values, reader->tile.stride);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const int64_t first = ((const nn__entry *)a)->index;
+    const int64_t second = ((const nn__entry *)b)->index;
+    return (first > second) - (first < second);
+}
+
+void nn__sort_entries(nn__entry *entries, int64_t count)
+{
+    for (int64_t k = 1; k < count; k++) {
+        if (entries[k].index < entries[k - 1].index) {
+            qsort(entries, count, sizeof *entries, compare_entries);
+            return;
+        }
+    }
+}
+
+/* Lists a row's values by column, repeats included, and then an entry past the last column. */
+static void list_row(const nn_matrix *x, int64_t row, nn__entry *entries)
+{
+    int64_t count = 0;
+    if (x->format == NN_DENSE) {
+        for (int64_t j = 0; j < x->cols; j++) {
+            entries[count] = (nn__entry){j, nn__value(x, row, j)};
+            count += entries[count].value != 0;
+        }
+    } else {
+        const int64_t end = nn__row_start(x, row + 1);
+        for (int64_t k = nn__row_start(x, row); k < end; k++)
+            entries[count++] =
+                (nn__entry){nn__csr_index(x, x->col_indices, k), nn__load(x->values, x->type, k)};
+        nn__sort_entries(entries, count);
+    }
+    entries[count] = (nn__entry){x->cols, 0};
+}
+
+/* A centred column is in every row, since its zeros do not stay zero. The scaler centres only
+ * columns that are often non-zero, so the entries still grow with the non-zeros. */
+static bool read_sparse(nn__reader *reader, nn__rows rows)
+{
+    const nn__scaler *scaler = reader->scaler;
+    const int64_t cols = reader->x.cols;
+    nn__entry *target = reader->tile.sparse.entries;
+    bool finite = true;
+
+    for (int64_t i = 0; i < rows.count; i++) {
+        list_row(&reader->x, nn__row(rows, i), reader->row_entries);
+        const nn__entry *stored = reader->row_entries;
+        const int64_t *centered = scaler ? scaler->centered : &cols;
+        for (int64_t j = 0; (j = nn__min(stored->index, *centered)) < cols;) {
+            double value = 0;
+            for (; stored->index == j; stored++)
+                value += stored->value;
+            centered += *centered == j;
+
+            if (scaler && scaler->scaling.fills && isnan(value))
+                value = scaler->scaling.mean[j];
+            finite &= isfinite(value) != 0;
+            *target = (nn__entry){j, scaler ? nn__scale(scaler, j, value) : value};
+            target += target->value != 0;
+        }
+        reader->tile.sparse.starts[i + 1] = target - reader->tile.sparse.entries;
+    }
+    return finite;
+}
+
+bool nn__read(nn__reader *reader, nn__rows rows)
+{
+    reader->tile.rows = rows.count;
+    return reader->tile.values ? read_dense(reader, rows) : read_sparse(reader, rows);
+}
+
+bool nn__is_thin_csr(const nn_matrix *x, const nn__scaler *scaler)
+{
+    const double n_centered = scaler ? (double)scaler->n_centered : 0;
+    return x->format != NN_DENSE &&
+           nn__is_thin(nn__stored_values(x) / (double)x->rows + n_centered, x->cols);
+}
+
+nn_status nn__read_all(nn__arena *arena, const nn_matrix *x, const nn__scaler *scaler)
+{
+    const int64_t tile_rows = nn__clamp(4096 / x->cols, 1, x->rows);
+    nn__reader reader = nn__reader_create(arena, x, nn__kernels_for(NN_F64), scaler, tile_rows,
+                                          nn__is_thin_csr(x, scaler));
+    NN__TRY(arena->status);
+    for (int64_t first = 0; first < x->rows; first += tile_rows)
+        if (!nn__read(&reader, (nn__rows){NULL, first, nn__min(tile_rows, x->rows - first)}))
+            return nn__fail_not_finite("x", x, scaler->scaling.fills);
+    return NN_OK;
+}

@@ -1,0 +1,44 @@
+/* A row-major matrix of doubles. LAPACK, which is column-major, sees its transpose. */
+#pragma once
+
+#include "base/arena.h"
+#include "kernels/kernels.h"
+
+typedef struct nn__grid {
+    double *values;
+    int64_t rows, cols, stride;
+} nn__grid;
+
+/* Zeroed, and padded for the kernels. */
+static inline nn__grid nn__grid_create(nn__arena *arena, int64_t rows, int64_t cols)
+{
+    const int64_t stride = nn__stride(nn__kernels_for(NN_F64), nn__max(cols, 1));
+    return (nn__grid){nn__allocate(arena, rows, stride, sizeof(double)), rows, cols, stride};
+}
+
+static inline double *nn__grid_row(nn__grid grid, int64_t row)
+{
+    return grid.values + row * grid.stride;
+}
+
+static inline nn__grid nn__grid_part(nn__grid grid, int64_t row, int64_t col, int64_t rows,
+                                     int64_t cols)
+{
+    return (nn__grid){nn__grid_row(grid, row) + col, rows, cols, grid.stride};
+}
+
+/* Both grids start at a whole panel. */
+static inline void nn__grid_transpose(nn__grid source, nn__grid target)
+{
+    const nn__kernels *kernels = nn__kernels_for(NN_F64);
+    kernels->transpose(nn__row_major(kernels, source.values, source.stride), source.rows,
+                       source.cols, nn__row_major(kernels, target.values, target.stride));
+}
+
+static inline double nn__sum_of_squares(const double *values, int64_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += values[i] * values[i];
+    return sum;
+}
