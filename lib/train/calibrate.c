@@ -1,0 +1,222 @@
+#include "train/calibrate.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Two parameters need no more rows, or scores in all, than this. */
+enum { MOST_ROWS = 2048, MOST_SCORES = 1 << 17, MOST_STEPS = 50 };
+
+/* A stream's link follows about this many recent rows. */
+static const double memory_rows = 2000;
+
+/* A choice among `scores.cols` classes for each row. A yes-or-no score s is the pair (0, s). */
+typedef struct choices {
+    nn__grid scores, probabilities;
+    int64_t *chosen;
+    double *weights;
+    double smoothing; /* the share of each target that is spread over all classes */
+} choices;
+
+/* A loss, with its gradient and its Hessian (aa, ab, bb). */
+typedef struct quadratic {
+    double loss, gradient[2], hessian[3];
+} quadratic;
+
+nn__link nn__link_of(const nn__fitted *fitted)
+{
+    nn__link link;
+    memcpy(link.parameters, fitted->network.link, sizeof link.parameters);
+    memcpy(link.information, fitted->state.link_information, sizeof link.information);
+    return link;
+}
+
+void nn__set_link(nn__fitted *fitted, const nn__link *link)
+{
+    memcpy(fitted->network.link, link->parameters, sizeof link->parameters);
+    memcpy(fitted->state.link_information, link->information, sizeof link->information);
+}
+
+static void add_choice(const choices *c, int64_t i, const double parameters[2], quadratic *total)
+{
+    /* The features of a score s are u = s and v = s |s|, taken relative to the chosen class's. */
+    const double *scores = nn__grid_row(c->scores, i);
+    const double *p = nn__grid_row(c->probabilities, i);
+    const double chosen = scores[c->chosen[i]];
+    double mean[2] = {0};
+    double spread[2] = {0};
+    double square[3] = {0};
+    for (int64_t k = 0; k < c->scores.cols; k++) {
+        const double u = scores[k] - chosen;
+        const double v = scores[k] * fabs(scores[k]) - chosen * fabs(chosen);
+        spread[0] += u;
+        spread[1] += v;
+        mean[0] += p[k] * u;
+        mean[1] += p[k] * v;
+        square[0] += p[k] * u * u;
+        square[1] += p[k] * u * v;
+        square[2] += p[k] * v * v;
+    }
+    const double w = c->weights[i];
+    const double share = c->smoothing / (double)c->scores.cols;
+    total->loss -= w * (log(p[c->chosen[i]]) +
+                        share * (parameters[0] * spread[0] + parameters[1] * spread[1]));
+    total->gradient[0] += w * (mean[0] - share * spread[0]);
+    total->gradient[1] += w * (mean[1] - share * spread[1]);
+    total->hessian[0] += w * (square[0] - mean[0] * mean[0]);
+    total->hessian[1] += w * (square[1] - mean[0] * mean[1]);
+    total->hessian[2] += w * (square[2] - mean[1] * mean[1]);
+}
+
+/* The cross-entropy of the choices, plus the prior's pull. */
+static quadratic evaluate(const choices *c, const nn__link *prior, const double parameters[2])
+{
+    const double *h = prior->information;
+    const double da = parameters[0] - prior->parameters[0];
+    const double db = parameters[1] - prior->parameters[1];
+    quadratic total = {0, {h[0] * da + h[1] * db, h[1] * da + h[2] * db}, {h[0], h[1], h[2]}};
+    total.loss = (da * total.gradient[0] + db * total.gradient[1]) / 2;
+
+    const nn__grid p = c->probabilities;
+    memcpy(p.values, c->scores.values, p.rows * p.stride * sizeof(double));
+    nn__kernels_for(NN_F64)->probabilities(p.values, p.stride, p.rows, p.cols, parameters, true);
+    for (int64_t i = 0; i < p.rows; i++)
+        add_choice(c, i, parameters, &total);
+    return total;
+}
+
+/* Newton's step, bent so that b stays at or above 0 and a falls at most tenfold. */
+static void newton_step(const quadratic *q, const double parameters[2], double step[2])
+{
+    const double *g = q->gradient;
+    const double *h = q->hessian;
+    const double determinant = h[0] * h[2] - h[1] * h[1];
+    step[1] = determinant > 1e-9 * h[0] * h[2] ? (h[1] * g[0] - h[0] * g[1]) / determinant : 0;
+    step[1] = fmax(step[1], -parameters[1]);
+    step[0] = -(g[0] + h[1] * step[1]) / h[0];
+    if (step[0] < -0.9 * parameters[0]) {
+        step[0] = -0.9 * parameters[0];
+        step[1] = fmax(-(g[1] + h[1] * step[0]) / h[2], -parameters[1]);
+    }
+}
+
+static quadratic minimize(const choices *c, const nn__link *prior, double parameters[2])
+{
+    quadratic best = evaluate(c, prior, parameters);
+    double length = 1;
+    for (int i = 0; i < MOST_STEPS; i++) {
+        double step[2];
+        newton_step(&best, parameters, step);
+        const double promise = -length * (best.gradient[0] * step[0] + best.gradient[1] * step[1]);
+        if (!(promise > 1e-5 * (double)c->scores.rows))
+            break;
+        const double tried[2] = {parameters[0] + length * step[0],
+                                 parameters[1] + length * step[1]};
+        const quadratic result = evaluate(c, prior, tried);
+        length = result.loss < best.loss ? 1 : length / 4;
+        if (result.loss < best.loss) {
+            best = result;
+            memcpy(parameters, tried, sizeof tried);
+        }
+    }
+    return best;
+}
+
+/* Leaves out the rows with no weight or no finite scores, and gives the rest a mean weight of 1. */
+static choices list_choices(nn__arena *arena, bool is_softmax, nn__grid scores, nn__grid targets,
+                            const double *weights)
+{
+    const int64_t per_row = is_softmax ? 1 : scores.cols;
+    const int64_t skip = nn__ceil_div(scores.rows * scores.cols, MOST_SCORES);
+    const int64_t most = nn__ceil_div(scores.rows, skip) * per_row;
+    choices c = {.scores = nn__grid_create(arena, most, is_softmax ? scores.cols : 2)};
+    c.probabilities = nn__grid_create(arena, most, c.scores.cols);
+    c.chosen = NN__NEW(arena, int64_t, most);
+    c.weights = NN__NEW(arena, double, most);
+
+    int64_t n = 0;
+    double total_weight = 0;
+    for (int64_t i = 0; arena->status == NN_OK && i < scores.rows; i += skip) {
+        if (weights[i] == 0 || !(nn__sum_of_squares(nn__grid_row(scores, i), scores.cols) < 1e60))
+            continue;
+        for (int64_t j = 0; j < scores.cols; j++) {
+            const int64_t row = is_softmax ? n : n + j;
+            const int64_t col = is_softmax ? j : 1;
+            nn__grid_row(c.scores, row)[col] = nn__grid_row(scores, i)[j];
+            c.chosen[row] = nn__grid_row(targets, i)[j] > 0 ? col : c.chosen[row];
+            c.weights[row] = weights[i];
+        }
+        n += per_row;
+        total_weight += weights[i] * (double)per_row;
+    }
+    for (int64_t i = 0; i < n; i++)
+        c.weights[i] *= (double)n / total_weight;
+    c.scores.rows = c.probabilities.rows = n;
+    return c;
+}
+
+nn_status nn__calibrate(nn__job *job, int64_t task, nn__grid scores, nn__grid targets,
+                        const double *weights, nn__link *link)
+{
+    choices c = list_choices(&job->scratch, task == NN__CLASSIFY && scores.cols > 1, scores,
+                             targets, weights);
+    NN__TRY(job->scratch.status);
+    const double n = (double)c.scores.rows;
+    const double mean_square =
+        nn__sum_of_squares(c.scores.values, c.scores.rows * c.scores.stride) / n /
+        (double)c.scores.cols;
+    if (!(mean_square > 1e-60))
+        return NN_OK;
+
+    nn__link prior = {.parameters = {1 / sqrt(mean_square), 0}};
+    double added[3] = {0};
+    if (job->mode == NN__UPDATE) {
+        /* Besides what earlier rows say, a few rows may not move the link far. */
+        prior = *link;
+        added[0] = 10 / (prior.parameters[0] * prior.parameters[0]);
+        added[2] = added[0] * mean_square;
+        for (int k = 0; k < 3; k++)
+            prior.information[k] =
+                prior.information[k] * memory_rows / (memory_rows + n) + added[k];
+    }
+    /* As in Platt's scaling, softened targets keep the link finite on rows with no mistake. */
+    c.smoothing = 1 / (n + (job->mode == NN__UPDATE ? memory_rows : 2));
+
+    memcpy(link->parameters, prior.parameters, sizeof link->parameters);
+    const quadratic best = minimize(&c, &prior, link->parameters);
+    for (int k = 0; k < 3; k++)
+        link->information[k] = best.hessian[k] - added[k];
+    return NN_OK;
+}
+
+nn_status nn__calibrate_on_rows(nn__job *job, const nn__network *network, const nn__dataset *data,
+                                nn__link *link)
+{
+    if (network->labels.count == 1)
+        return NN_OK;
+    nn__arena *arena = &job->scratch;
+    const nn__kernels *doubles = nn__kernels_for(NN_F64);
+    const int64_t n_outputs = nn__n_outputs(network);
+    const int64_t n =
+        nn__min(data->n_weighted_rows, nn__clamp(MOST_SCORES / n_outputs, 16, MOST_ROWS));
+    const int64_t tile_rows = nn__min(n, nn__tile_rows(network));
+    int64_t *sample = NN__NEW(arena, int64_t, n);
+    double *weights = NN__NEW(arena, double, n);
+    const nn__grid scores = nn__grid_create(arena, n, n_outputs);
+    const nn__grid targets = nn__grid_create(arena, n, n_outputs);
+    nn__reader reader = nn__reader_create(arena, &data->x, network->kernels, &network->scaler,
+                                          tile_rows, data->is_sparse);
+    const nn__workspace workspace =
+        nn__workspace_create(arena, network, tile_rows, data->is_sparse);
+    NN__TRY(arena->status);
+
+    const nn__rows rows = nn__sample_rows(data, &(nn__random){0}, 0, sample, n);
+    for (int64_t first = 0; first < n; first += tile_rows) {
+        nn__read(&reader, (nn__rows){sample, first, nn__min(tile_rows, n - first)});
+        const nn__tile tile = nn__forward(network, network->n_layers, &reader.tile, &workspace);
+        nn__copy_tile(network->kernels, &tile, n_outputs, doubles, nn__grid_row(scores, first),
+                      scores.stride);
+    }
+    nn__read_classes(data, rows, NULL, weights);
+    nn__read_targets(data, rows, network->targets, doubles, targets.values, targets.stride);
+    return nn__calibrate(job, data->task, scores, targets, weights, link);
+}

@@ -1,0 +1,31 @@
+/* The two ways in which an ELM takes in rows. If the callback stops them, both set *n_done to the
+ * first rows, which are the ones taken in. */
+#pragma once
+
+#include "train/job.h"
+
+#include <math.h>
+
+/* Folds the rows into state.elm.rows by QR, and into the damped factor too or else sets that
+ * aside. It allocates before it changes anything. */
+nn_status nn__elm_fold_rows(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                            bool keeps_damped, int64_t *n_done);
+
+/* How the products of a Gram matrix are computed. Their sums are float64. */
+enum { NN__GRAM_INT8, NN__GRAM_FLOAT32, NN__GRAM_FLOAT64 };
+
+/* Sets state.elm.rows to the normal equations of the rows. Only NN__GRAM_FLOAT64 takes weights and
+ * float64 networks, and NN__GRAM_INT8 needs a bounded activation. */
+nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                           int arithmetic, int64_t *n_done);
+
+/* Reports a pass that has taken in `n_done` rows, and says whether it should go on. */
+static inline nn_status nn__elm_report_rows(nn__job *job, const nn__dataset *data, int64_t n_done,
+                                            bool *goes_on)
+{
+    /* A fit that was stopped may still need another pass over the rows that it had. */
+    const bool was_stopped = job->is_stopped;
+    NN__TRY(nn__report_progress(job, 0.9 * (double)n_done / (double)data->x.rows, 0, NAN));
+    *goes_on = n_done < data->x.rows && (was_stopped || !job->is_stopped);
+    return NN_OK;
+}

@@ -1,0 +1,114 @@
+#include "train/elm/design.h"
+
+#include <math.h>
+
+struct nn__design_lane {
+    nn__reader reader;
+    nn__workspace workspace;
+    double *weights;
+};
+
+double nn__design_work(const nn__network *network, const nn__dataset *data, int64_t n_rows)
+{
+    return nn__network_work(network, nn__row_values(data)) * (double)n_rows;
+}
+
+nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
+                            const nn__kernels *kernels, int n_workers, nn__design *design)
+{
+    nn__arena *arena = &job->scratch;
+    const int64_t n_unknowns = network->layers[0].n_units + 1;
+    const int64_t tile_rows = nn__min(nn__tile_rows(network), data->x.rows);
+    *design = (nn__design){.network = network,
+                           .data = data,
+                           .kernels = kernels,
+                           .n_unknowns = n_unknowns,
+                           .n_cols = n_unknowns + nn__n_outputs(network),
+                           .tile_rows = tile_rows,
+                           .forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting,
+                           .newest_row = data->x.rows - 1,
+                           .team = n_workers > 1 ? job->team : NULL};
+
+    /* Any of the team's workers may take a task. */
+    design->n_workers = nn__team_size(design->team);
+    design->lanes = NN__NEW(arena, nn__design_lane, design->n_workers);
+    for (int i = 0; design->lanes && i < design->n_workers; i++) {
+        nn__design_lane *lane = &design->lanes[i];
+        lane->reader = nn__reader_create(arena, &data->x, network->kernels, &network->scaler,
+                                         tile_rows, data->is_sparse);
+        if (kernels != network->kernels || nn__layer_is_sparse(network->layers))
+            lane->workspace = nn__workspace_create(arena, network, tile_rows, data->is_sparse);
+        lane->weights = NN__NEW(arena, double, tile_rows);
+    }
+    return arena->status;
+}
+
+int64_t nn__design_stride(const nn__design *design)
+{
+    const int64_t panel = design->kernels->panel;
+    return nn__stride(design->kernels,
+                      nn__max(design->n_cols, 1 + nn__round_up(design->n_unknowns - 1, panel)));
+}
+
+static void weigh(const nn__design *design, nn__rows rows, double *weights, nn__grid tile)
+{
+    nn__read_classes(design->data, rows, NULL, weights);
+    for (int64_t i = 0; i < rows.count; i++) {
+        const int64_t age = design->newest_row - nn__row(rows, i);
+        const double weight = weights[i] * (age > 0 ? pow(design->forgetting, (double)age) : 1);
+        const double root = weight > 1e-200 ? sqrt(weight) : 0; /* no denormal squares */
+        for (int64_t j = 0; root != 1 && j < tile.cols; j++)
+            nn__grid_row(tile, i)[j] *= root;
+    }
+}
+
+void nn__design_tile(const nn__design *design, int lane, nn__rows rows, void *tile, int64_t stride)
+{
+    const nn__network *network = design->network;
+    const nn__kernels *kernels = design->kernels;
+    nn__design_lane self = design->lanes[lane];
+
+    nn__read(&self.reader, rows);
+    if (kernels == network->kernels) {
+        nn__layer_apply(network->layers, (int)network->activation, &self.reader.tile,
+                        self.workspace.scratch, nn__at(kernels, tile, 1), stride);
+    } else {
+        const nn__tile hidden = nn__forward(network, 1, &self.reader.tile, &self.workspace);
+        nn__copy_tile(network->kernels, &hidden, design->n_unknowns - 1, kernels,
+                      nn__at(kernels, tile, 1), stride);
+    }
+    for (int64_t i = 0; i < rows.count; i++)
+        nn__put(kernels, tile, i * stride, 1);
+    nn__read_targets(design->data, rows, network->targets, kernels,
+                     nn__at(kernels, tile, design->n_unknowns), stride);
+    if (nn__is_weighted(design->data) || design->forgetting != 1)
+        weigh(design, rows, self.weights, (nn__grid){tile, rows.count, design->n_cols, stride});
+}
+
+nn__grid nn__design_grid(nn__arena *arena, const nn__design *design, int64_t n_rows)
+{
+    nn__grid grid = nn__grid_create(arena, n_rows, nn__design_stride(design));
+    grid.cols = design->n_cols;
+    return grid;
+}
+
+typedef struct filling {
+    const nn__design *design;
+    nn__rows rows;
+    nn__grid grid;
+} filling;
+
+static void fill_tile(void *context, int64_t task, int worker)
+{
+    const filling *f = context;
+    const int64_t first = task * f->design->tile_rows;
+    const nn__rows rows = {f->rows.index, f->rows.first + first,
+                           nn__min(f->design->tile_rows, f->rows.count - first)};
+    nn__design_tile(f->design, worker, rows, nn__grid_row(f->grid, first), f->grid.stride);
+}
+
+void nn__design_rows(const nn__design *design, nn__rows rows, nn__grid grid)
+{
+    nn__team_run(design->team, nn__ceil_div(rows.count, design->tile_rows), fill_tile,
+                 &(filling){design, rows, grid});
+}

@@ -1,0 +1,39 @@
+/* Rows of an ELM's least-squares problem: sqrt(weight) [1, h, y]. They are made a tile at a time,
+ * and never held whole. */
+#pragma once
+
+#include "train/job.h"
+
+typedef struct nn__design_lane nn__design_lane;
+
+typedef struct nn__design {
+    const nn__network *network;
+    const nn__dataset *data;
+    const nn__kernels *kernels; /* the rows' precision: float64 if they are weighted */
+    int64_t n_unknowns, n_cols;
+    int64_t tile_rows;
+    double forgetting; /* a row's weight shrinks by this for each row up to `newest_row` */
+    int64_t newest_row;
+    nn__team *team;
+    int n_workers;
+    nn__design_lane *lanes;
+} nn__design;
+
+/* With `n_workers` above 1, it has a lane for each of the team's workers. */
+nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
+                            const nn__kernels *kernels, int n_workers, nn__design *design);
+
+/* The least stride of a tile: the hidden layer writes whole panels. */
+int64_t nn__design_stride(const nn__design *design);
+
+/* Makes up to tile_rows rows. A lane serves one thread at a time. */
+void nn__design_tile(const nn__design *design, int lane, nn__rows rows, void *tile, int64_t stride);
+
+/* A grid for rows in float64. */
+nn__grid nn__design_grid(nn__arena *arena, const nn__design *design, int64_t n_rows);
+
+/* Makes any number of rows, in parallel. */
+void nn__design_rows(const nn__design *design, nn__rows rows, nn__grid grid);
+
+/* The multiply-adds of the hidden layer for `n_rows` rows. */
+double nn__design_work(const nn__network *network, const nn__dataset *data, int64_t n_rows);

@@ -1,0 +1,213 @@
+/* An ELM's fit. The exact route, QR and then LAPACK's SVD, defines the answer. The Gram routes are
+ * shortcuts: each checks that its rounding does not matter, and otherwise leaves the fit to a wider
+ * one. */
+#include "train/elm/absorb.h"
+#include "train/elm/elm.h"
+#include "train/elm/hidden.h"
+#include "train/elm/leave_one_out.h"
+
+#include <float.h>
+#include <string.h>
+
+/* The variance of rounding to steps of 1 / 127, and the share of the squared error that it may add.
+ */
+static const double int8_variance = 1.0 / (12 * 127 * 127);
+static const double int8_tolerance = 1e-3;
+
+/* With more units than this, and than twice the rows, a fit does not prepare for intervals. */
+enum { EAGER_INTERVAL_UNITS = 1024 };
+
+/* Drops the rows that a stopped pass did not reach. */
+static void keep_rows(nn__fitted *fitted, nn__dataset *data, int64_t n_done)
+{
+    if (n_done < data->x.rows)
+        *data = nn__dataset_slice(data, 0, n_done);
+    fitted->report.rows_seen = n_done;
+    fitted->state.elm.rows_at_choice = n_done;
+}
+
+static nn_status prepare_intervals(nn__job *job, nn__fitted *fitted)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    const int64_t n = elm->rows.grid.rows;
+    if (fitted->network.task != NN__REGRESS ||
+        n - 1 > nn__max(EAGER_INTERVAL_UNITS, 2 * elm->rows.height))
+        return NN_OK;
+    elm->damped = nn__factor_create(&fitted->arena, n, nn__factor_targets(&elm->rows));
+    const nn__folder folder = nn__folder_create(&job->scratch, &elm->rows, elm->rows.height);
+    NN__TRY(fitted->arena.status);
+    NN__TRY(job->scratch.status);
+    elm->damped_ridge = nn__elm_damp(fitted, &folder, &elm->damped);
+    return NN_OK;
+}
+
+static nn_status take_exact_route(nn__job *job, nn__fitted *fitted, nn__dataset *data,
+                                  nn__grid solution)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    int64_t n_done = 0;
+    NN__TRY(nn__elm_fold_rows(job, fitted, data, false, &n_done));
+    keep_rows(fitted, data, n_done);
+
+    nn__basis basis;
+    nn__probe probe;
+    bool wants_lower = false;
+    NN__TRY(nn__basis_from_factor(&job->scratch, fitted, &basis));
+    NN__TRY(nn__probe_create(job, fitted, data, &basis, &probe));
+    if (elm->ridge == NN__AUTO)
+        NN__TRY(nn__choose_ridge(job, fitted, &probe, nn__elm_lowest_ridge(fitted), &elm->ridge,
+                                 &wants_lower));
+    NN__TRY(nn__basis_solve(&job->scratch, &basis, elm->ridge, solution));
+    fitted->report.solver = NN__SOLVER_SVD;
+    fitted->report.rank = basis.size + nn__first_damped(fitted);
+    NN__TRY(nn__assess(job, fitted, &probe, solution));
+    return prepare_intervals(job, fitted);
+}
+
+/* A bound on how far rounding has moved the eigenvalues of the Gram matrix. */
+static double gram_noise(const nn__fitted *fitted, int arithmetic)
+{
+    const nn__grid gram = fitted->state.elm.rows.grid;
+    double trace = 0;
+    for (int64_t i = 0; i < gram.rows; i++)
+        trace += nn__grid_row(gram, i)[i];
+    if (arithmetic != NN__GRAM_FLOAT32)
+        return 16 * DBL_EPSILON * trace;
+
+    /* Errors add like a random walk: along a block, over the blocks, and across the columns. */
+    const double n_rows = (double)fitted->report.rows_seen;
+    const double block = fmin(NN__GRAM_WORDS, n_rows);
+    return FLT_EPSILON * trace * block / (4 * sqrt(n_rows * (double)gram.rows));
+}
+
+/* Rounding to 8 bits adds noise to each output, which must be small beside the error. */
+static bool tolerates_int8(const nn__fitted *fitted, nn__grid solution)
+{
+    const nn__elm_state *elm = &fitted->state.elm;
+    double noise = 0;
+    double error = 0;
+    for (int64_t t = 0; t < solution.rows; t++) {
+        const double size = nn__sum_of_squares(nn__grid_row(solution, t) + 1, solution.cols - 1);
+        noise += int8_variance * size * elm->weight;
+        error += elm->damped.residuals[t] - elm->ridge * size;
+    }
+    return fitted->network.activation == NN__SIGN || noise <= int8_tolerance * error;
+}
+
+static nn_status try_gram_route(nn__job *job, nn__fitted *fitted, nn__dataset *data, int arithmetic,
+                                nn__grid solution, bool *is_solved)
+{
+    nn__arena *arena = &job->scratch;
+    nn__elm_state *elm = &fitted->state.elm;
+    int64_t n_done = 0;
+    NN__TRY(nn__elm_sum_gram(job, fitted, data, arithmetic, &n_done));
+    keep_rows(fitted, data, n_done);
+    elm->gram_noise = gram_noise(fitted, arithmetic);
+    if (!(elm->gram_noise > 0 && elm->gram_noise < INFINITY))
+        return NN_OK;
+
+    /* The noise must be small beside the smallest eigenvalue with the ridge added. */
+    const double lowest = fmax(elm->gram_noise * (arithmetic == NN__GRAM_FLOAT32 ? 3 : 10),
+                               nn__elm_lowest_ridge(fitted));
+    const bool chooses = job->options->ridge == NN__AUTO;
+    nn__basis basis;
+    nn__probe probe;
+    bool is_too_noisy = false;
+    if (chooses) {
+        NN__TRY(nn__basis_from_gram(arena, fitted, &basis));
+        NN__TRY(nn__probe_create(job, fitted, data, &basis, &probe));
+        NN__TRY(nn__choose_ridge(job, fitted, &probe, lowest, &elm->ridge, &is_too_noisy));
+    }
+    if (is_too_noisy ||
+        !nn__factor_from_gram(&elm->damped, &elm->rows, elm->ridge, nn__first_damped(fitted)))
+        return NN_OK;
+    double smallest = elm->ridge;
+    if (smallest < lowest)
+        NN__TRY(nn__factor_smallest_eigenvalue(arena, &elm->damped, &smallest));
+    nn__factor_solve(&elm->damped, solution);
+    if (!(smallest >= lowest) || (arithmetic == NN__GRAM_INT8 && !tolerates_int8(fitted, solution)))
+        return NN_OK;
+
+    if (!chooses) {
+        NN__TRY(nn__basis_from_damped(arena, fitted, &basis));
+        NN__TRY(nn__probe_create(job, fitted, data, &basis, &probe));
+    }
+    *is_solved = true;
+    elm->damped_ridge = elm->ridge;
+    fitted->report.solver = arithmetic == NN__GRAM_INT8 ? NN__SOLVER_GRAM8 : NN__SOLVER_GRAM;
+    return nn__assess(job, fitted, &probe, solution);
+}
+
+/* The arithmetic of the first Gram route to try, or -1 for none. */
+static int first_arithmetic(const nn__job *job, const nn__network *network, const nn__dataset *data)
+{
+    const nn__options *options = job->options;
+    const int64_t n_units = network->layers[0].n_units;
+    const bool is_auto = options->solver == NN__SOLVER_AUTO;
+
+    /* A stream's rows are folded exactly, and so are its first ones. A few rows are cheap to. */
+    if (options->ridge == 0 || options->solver == NN__SOLVER_SVD || job->mode != NN__FIT ||
+        (is_auto && 3 * data->x.rows < n_units))
+        return -1;
+    if (network->kernels->type != NN_F32 || nn__is_weighted(data))
+        return NN__GRAM_FLOAT64;
+
+    /* A narrow route is worth the risk of its failing only where the pass is most of the work. */
+    if (is_auto && data->x.rows < (options->ridge == NN__AUTO ? 16 : 4) * n_units)
+        return NN__GRAM_FLOAT64;
+    const bool wants_int8 =
+        is_auto ? nn__current_isa()->gram8->rows_per_word > 1 : options->solver == NN__SOLVER_GRAM8;
+    return wants_int8 && nn__is_bounded(network->activation) ? NN__GRAM_INT8 : NN__GRAM_FLOAT32;
+}
+
+static nn_status try_gram_routes(nn__job *job, nn__fitted *fitted, nn__dataset *data,
+                                 int arithmetic, nn__grid solution, bool *is_solved)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    const nn__block *mark = job->scratch.newest;
+    NN__TRY(try_gram_route(job, fitted, data, arithmetic, solution, is_solved));
+    nn__arena_rewind(&job->scratch, mark);
+    elm->ridge = *is_solved ? elm->ridge : job->options->ridge;
+    if (*is_solved || arithmetic == NN__GRAM_FLOAT64)
+        return NN_OK;
+    /* What is too ill-conditioned for 8 bits nearly always is for float32 too. */
+    return try_gram_route(job, fitted, data, NN__GRAM_FLOAT64, solution, is_solved);
+}
+
+nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    NN__TRY(nn__elm_create_layers(job, fitted, data));
+    const int64_t n_unknowns = fitted->network.layers[0].n_units + 1;
+    const int64_t n_outputs = nn__n_outputs(&fitted->network);
+    const nn__grid solution = nn__grid_create(&job->scratch, n_outputs, n_unknowns);
+    NN__TRY(job->scratch.status);
+
+    nn__elm_state fresh = {.ridge = job->options->ridge};
+    if (data->task == NN__REGRESS)
+        fresh.unseen_error = NN__NEW(&fitted->arena, double, n_outputs);
+    nn__elm_state *elm = &fitted->state.elm;
+    nn__dataset rows = *data;
+    bool is_solved = false;
+
+    const int arithmetic = first_arithmetic(job, &fitted->network, data);
+    if (arithmetic >= 0) {
+        const nn__block *mark = fitted->arena.newest;
+        const nn__block *scratch_mark = job->scratch.newest;
+        *elm = fresh;
+        elm->rows = nn__factor_create(&fitted->arena, n_unknowns, n_outputs);
+        elm->damped = nn__factor_create(&fitted->arena, n_unknowns, n_outputs);
+        NN__TRY(fitted->arena.status);
+        NN__TRY(try_gram_routes(job, fitted, &rows, arithmetic, solution, &is_solved));
+        nn__arena_rewind(&job->scratch, scratch_mark);
+        if (!is_solved)
+            nn__arena_rewind(&fitted->arena, mark);
+    }
+    if (!is_solved) {
+        *elm = fresh;
+        elm->rows = nn__factor_create(&fitted->arena, n_unknowns, n_outputs);
+        NN__TRY(fitted->arena.status);
+        NN__TRY(take_exact_route(job, fitted, &rows, solution));
+    }
+    nn__elm_set_output(fitted, solution);
+    return nn__elm_check_finite(fitted);
+}

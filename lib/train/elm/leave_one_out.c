@@ -1,0 +1,272 @@
+#include "train/elm/leave_one_out.h"
+
+#include "train/calibrate.h"
+#include "train/elm/design.h"
+
+#include <math.h>
+
+enum { FEWEST_ROWS = 1024, MOST_ROWS = 4096, N_CANDIDATES = 24, MOST_TARGETS = 32 };
+
+/* Between those bounds, the sample costs this many multiply-adds. */
+static const double sample_work = 4e9;
+
+/* Below this, 1 - leverage is rounding error. */
+static const double least_freedom = 1e-11;
+
+/* Every sampled row's fitted values and leverage, for some ridges and some targets. */
+typedef struct ridge_trial {
+    const nn__probe *probe;
+    int64_t n_ridges, n_targets, target_step;
+    nn__grid multipliers, inverses; /* T + ridge = L D L', with a column for each ridge */
+    nn__grid fitted, leverages;
+} ridge_trial;
+
+nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                           const nn__basis *basis, nn__probe *probe)
+{
+    nn__arena *arena = &job->scratch;
+    const nn__network *network = &fitted->network;
+    const double n_units = (double)network->layers[0].n_units;
+    const int64_t affordable = (int64_t)(sample_work / (n_units * n_units));
+
+    /* Under forgetting, only the rows that still have a weight. */
+    const double forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting;
+    const int64_t n_recent = (int64_t)fmin((double)data->n_weighted_rows, 8 / (1 - forgetting));
+    const int64_t n_rows = nn__min(n_recent, nn__clamp(affordable, FEWEST_ROWS, MOST_ROWS));
+
+    nn__design design;
+    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64),
+                              nn__job_workers(job, nn__design_work(network, data, n_rows)),
+                              &design));
+    int64_t *sample = NN__NEW(arena, int64_t, n_rows);
+    const nn__grid rows = nn__design_grid(arena, &design, n_rows);
+    *probe = (nn__probe){.basis = basis, .root_weights = NN__NEW(arena, double, n_rows)};
+    probe->targets = nn__grid_create(arena, n_rows, nn__n_outputs(network));
+    NN__TRY(arena->status);
+
+    const nn__rows chosen = nn__sample_rows(data, &(nn__random){job->options->seed},
+                                            data->n_weighted_rows - n_recent, sample, n_rows);
+    nn__design_rows(&design, chosen, rows);
+    nn__read_targets(data, chosen, network->targets, design.kernels, probe->targets.values,
+                     probe->targets.stride);
+    for (int64_t i = 0; i < n_rows; i++)
+        probe->root_weights[i] = nn__grid_row(rows, i)[0];
+    return nn__basis_project(arena, basis, rows, design.n_unknowns, &probe->coordinates);
+}
+
+/* Factors T + ridge into column `index` of the tables, and solves it for each target. */
+static void solve_for_ridge(const ridge_trial *trial, int64_t index, double ridge,
+                            nn__grid solutions)
+{
+    const nn__basis *basis = trial->probe->basis;
+    const int64_t stride = trial->inverses.stride;
+    double *multipliers = trial->multipliers.values + index;
+    double *inverses = trial->inverses.values + index;
+    for (int64_t k = 0; k < basis->size; k++) {
+        const double off = k > 0 && basis->off_diagonal ? basis->off_diagonal[k - 1] : 0;
+        multipliers[k * stride] = off != 0 ? off * inverses[(k - 1) * stride] : 0;
+        const double pivot = basis->diagonal[k] + ridge - multipliers[k * stride] * off;
+        inverses[k * stride] = pivot > 0 ? 1 / pivot : NAN;
+    }
+    for (int64_t t = 0; t < trial->n_targets; t++) {
+        const double *r = nn__grid_row(basis->right_sides, t * trial->target_step);
+        double *c = nn__grid_row(solutions, index * trial->n_targets + t);
+        for (int64_t k = 0; k < basis->size; k++)
+            c[k] = r[k] - (k > 0 ? multipliers[k * stride] * c[k - 1] : 0);
+        for (int64_t k = basis->size - 1; k >= 0; k--)
+            c[k] = c[k] * inverses[k * stride] -
+                   (k + 1 < basis->size ? multipliers[(k + 1) * stride] * c[k + 1] : 0);
+    }
+}
+
+static void find_leverages(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const ridge_trial *trial = context;
+    const nn__grid coordinates = trial->probe->coordinates;
+    for (int64_t i = task * 64; i < nn__min((task + 1) * 64, coordinates.rows); i++)
+        nn__kernels_for(NN_F64)->doubles->leverages(
+            nn__grid_row(coordinates, i), coordinates.cols, trial->multipliers.values,
+            trial->inverses.values, trial->inverses.stride, nn__grid_row(trial->leverages, i));
+}
+
+static nn_status run_trial(nn__job *job, const nn__probe *probe, const double *ridges,
+                           int64_t n_ridges, int64_t most_targets, ridge_trial *trial)
+{
+    nn__arena *arena = &job->scratch;
+    const nn__grid coordinates = probe->coordinates;
+    const int64_t step = nn__ceil_div(probe->targets.cols, most_targets);
+    *trial = (ridge_trial){.probe = probe,
+                           .n_ridges = n_ridges,
+                           .n_targets = nn__ceil_div(probe->targets.cols, step),
+                           .target_step = step};
+    trial->multipliers = nn__grid_create(arena, coordinates.cols, n_ridges);
+    trial->inverses = nn__grid_create(arena, coordinates.cols, n_ridges);
+    trial->fitted = nn__grid_create(arena, coordinates.rows, n_ridges * trial->n_targets);
+    trial->leverages = nn__grid_create(arena, coordinates.rows, n_ridges);
+    const nn__grid solutions = nn__grid_create(arena, trial->fitted.cols, coordinates.cols);
+    NN__TRY(arena->status);
+
+    for (int64_t r = 0; r < n_ridges; r++)
+        solve_for_ridge(trial, r, probe->basis->damped ? 0 : ridges[r], solutions);
+    const double work = 8 * (double)(coordinates.rows * coordinates.cols * trial->inverses.stride);
+    nn__team_run(nn__job_workers(job, work) > 1 ? job->team : NULL,
+                 nn__ceil_div(coordinates.rows, 64), find_leverages, trial);
+    nn__grid_multiply(coordinates, solutions, true, trial->fitted);
+    return NN_OK;
+}
+
+/* 1 - leverage, or NaN. */
+static double freedom_of(const ridge_trial *trial, int64_t row, int64_t ridge)
+{
+    const nn__basis *basis = trial->probe->basis;
+    const double root = trial->probe->root_weights[row];
+    const double of_mean = basis->means ? root * root / basis->weight : 0;
+    const double freedom = 1 - of_mean - nn__grid_row(trial->leverages, row)[ridge];
+    return freedom > least_freedom ? freedom : NAN;
+}
+
+/* The target less the fitted value. */
+static double residual_of(const ridge_trial *trial, int64_t row, int64_t ridge, int64_t t)
+{
+    const nn__probe *probe = trial->probe;
+    const nn__basis *basis = probe->basis;
+    const int64_t target = t * trial->target_step;
+    const double mean = basis->means ? basis->target_means[target] : 0;
+    return nn__grid_row(probe->targets, row)[target] - mean -
+           nn__grid_row(trial->fitted, row)[ridge * trial->n_targets + t] /
+               probe->root_weights[row];
+}
+
+/* The weighted mean squared error. A score beyond -1 or +1 counts as that, since it only says
+ * "no" or "yes" more firmly. */
+static double mean_error(const ridge_trial *trial, int64_t task, int64_t ridge)
+{
+    const nn__probe *probe = trial->probe;
+    double sum = 0;
+    double total_weight = 0;
+    for (int64_t i = 0; i < probe->targets.rows; i++) {
+        const double weight = probe->root_weights[i] * probe->root_weights[i];
+        const double inflation = 1 / freedom_of(trial, i, ridge);
+        for (int64_t t = 0; weight > 0 && t < trial->n_targets; t++) {
+            double error = residual_of(trial, i, ridge, t) * inflation;
+            if (task != NN__REGRESS) {
+                error *= nn__grid_row(probe->targets, i)[t * trial->target_step];
+                error = error < 0 ? 0 : error > 2 ? 2 : error;
+            }
+            sum += weight * error * error;
+        }
+        total_weight += weight;
+    }
+    return sum / total_weight / (double)trial->n_targets;
+}
+
+nn_status nn__choose_ridge(nn__job *job, const nn__fitted *fitted, const nn__probe *probe,
+                           double lowest, double *ridge, bool *wants_lower)
+{
+    const nn__block *mark = job->scratch.newest;
+    const nn__basis *basis = probe->basis;
+    double highest = 1e3 * lowest;
+    for (int64_t k = 0; k < basis->size; k++)
+        highest += basis->diagonal[k];
+    const double ratio = pow(highest / lowest, 1.0 / (N_CANDIDATES - 1));
+    double ridges[N_CANDIDATES];
+    for (int r = 0; r < N_CANDIDATES; r++)
+        ridges[r] = lowest * pow(ratio, r);
+
+    ridge_trial trial;
+    NN__TRY(run_trial(job, probe, ridges, N_CANDIDATES, MOST_TARGETS, &trial));
+
+    /* Down from the largest ridge, a smaller one must be clearly better. NaN never is. */
+    const int64_t task = fitted->network.task;
+    const double slack = task == NN__REGRESS ? 0 : 1e-5;
+    double errors[N_CANDIDATES];
+    int best = N_CANDIDATES - 1;
+    double least = INFINITY;
+    for (int r = N_CANDIDATES - 1; r >= 0; r--) {
+        errors[r] = mean_error(&trial, task, r);
+        if (errors[r] < 0.9995 * least - slack) {
+            least = errors[r];
+            best = r;
+        }
+    }
+    *wants_lower = best == 0 && errors[0] < 0.997 * errors[1] - 10 * slack;
+    *ridge = least < INFINITY ? ridges[best] : fmax(lowest, 1e-3 * basis->weight);
+
+    /* The foot of the parabola through the best and its neighbours. */
+    if (best > 0 && best < N_CANDIDATES - 1 && errors[best - 1] > least &&
+        errors[best + 1] > least) {
+        const double bend = errors[best - 1] - 2 * least + errors[best + 1];
+        *ridge *= pow(ratio, (errors[best - 1] - errors[best + 1]) / (2 * bend));
+    }
+    nn__arena_rewind(&job->scratch, mark);
+    return NN_OK;
+}
+
+/* The damped factor's residual is sum r^2 + ridge |B|^2, where the intervals need
+ * sum r^2 / (1 - leverage). With no leave-one-out error, the target's whole variance stands in. */
+static void assess_regressor(nn__fitted *fitted, const ridge_trial *trial, nn__grid solution)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    const nn__probe *probe = trial->probe;
+    const int64_t first = nn__first_damped(fitted);
+    const double weight = nn__sum_of_squares(probe->root_weights, probe->targets.rows);
+    double total = 0;
+
+    for (int64_t t = 0; t < trial->n_targets; t++) {
+        double left_out = 0;
+        double unseen = 0;
+        for (int64_t i = 0; i < probe->targets.rows; i++) {
+            if (probe->root_weights[i] == 0)
+                continue;
+            const double freedom = freedom_of(trial, i, 0);
+            const double r = probe->root_weights[i] * residual_of(trial, i, 0, t);
+            left_out += r * r / (freedom * freedom);
+            unseen += r * r * (1 / freedom - 1);
+        }
+        const double penalty = elm->ridge * nn__sum_of_squares(nn__grid_row(solution, t) + first,
+                                                               solution.cols - first);
+        unseen = unseen * elm->weight / weight - penalty;
+        elm->unseen_error[t] = isfinite(unseen) ? fmax(unseen, 0) : elm->weight;
+        total += left_out * pow(fitted->network.targets.scale[t], 2);
+    }
+    fitted->report.validation_error = sqrt(total / weight / (double)trial->n_targets);
+}
+
+static nn_status assess_classifier(nn__job *job, nn__fitted *fitted, const ridge_trial *trial)
+{
+    const nn__probe *probe = trial->probe;
+    const nn__grid targets = probe->targets;
+    const nn__grid scores = nn__grid_create(&job->scratch, targets.rows, targets.cols);
+    double *weights = NN__NEW(&job->scratch, double, targets.rows);
+    NN__TRY(job->scratch.status);
+
+    double sum = 0;
+    for (int64_t i = 0; i < targets.rows; i++) {
+        weights[i] = probe->root_weights[i] * probe->root_weights[i];
+        for (int64_t t = 0; weights[i] > 0 && t < targets.cols; t++) {
+            const double error = residual_of(trial, i, 0, t) / freedom_of(trial, i, 0);
+            nn__grid_row(scores, i)[t] = nn__grid_row(targets, i)[t] - error;
+            sum += weights[i] * error * error;
+        }
+    }
+    const double weight = nn__sum_of_squares(probe->root_weights, targets.rows);
+    fitted->report.validation_error = sqrt(sum / weight / (double)targets.cols);
+
+    /* A score s estimates 2 p - 1, which gives the link to start from. */
+    nn__link link = {.parameters = {2, 0}};
+    if (fitted->network.labels.count != 1)
+        NN__TRY(nn__calibrate(job, fitted->network.task, scores, targets, weights, &link));
+    nn__set_link(fitted, &link);
+    return NN_OK;
+}
+
+nn_status nn__assess(nn__job *job, nn__fitted *fitted, const nn__probe *probe, nn__grid solution)
+{
+    ridge_trial trial;
+    NN__TRY(run_trial(job, probe, &fitted->state.elm.ridge, 1, NN__MAX_OUTPUTS, &trial));
+    if (fitted->network.task != NN__REGRESS)
+        return assess_classifier(job, fitted, &trial);
+    assess_regressor(fitted, &trial, solution);
+    return NN_OK;
+}

@@ -1,0 +1,24 @@
+/* Leave-one-out errors with no refitting: a row's is its residual divided by 1 - leverage.
+ * Each is exact, and where rows are many a sample of them is enough. */
+#pragma once
+
+#include "train/elm/basis.h"
+#include "train/job.h"
+
+typedef struct nn__probe {
+    const nn__basis *basis;
+    nn__grid coordinates; /* of the sampled rows, times their root weights */
+    nn__grid targets;
+    double *root_weights;
+} nn__probe;
+
+nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                           const nn__basis *basis, nn__probe *probe);
+
+/* The ridge of least error, from `lowest` up. Sets *wants_lower if the error still falls there. */
+nn_status nn__choose_ridge(nn__job *job, const nn__fitted *fitted, const nn__probe *probe,
+                           double lowest, double *ridge, bool *wants_lower);
+
+/* For the state's ridge, whose solution this is, sets the validation error and then the link of a
+ * classifier or the unseen error of a regressor. */
+nn_status nn__assess(nn__job *job, nn__fitted *fitted, const nn__probe *probe, nn__grid solution);

@@ -1,0 +1,294 @@
+/* An ELM that goes on learning.
+ *
+ * New rows are folded into two factors. The one of the rows alone is the truth. The damped one also
+ * holds the ridge, so the output weights are one back-substitution away. Forgetting wears that
+ * ridge down: a few steps of refinement make up for it, and past a point the factor is made anew.
+ */
+#include "data/view.h"
+#include "train/elm/absorb.h"
+#include "train/elm/basis.h"
+#include "train/elm/elm.h"
+
+#include <string.h>
+
+/* Each step of refinement cuts the error by the share of the ridge that is missing. */
+static const double least_ridge_share = 0.93;
+enum { REFINEMENTS = 3 };
+
+enum { MOST_SAFE_ROWS = 64 };
+
+/* All that solving by the damped factor needs. */
+typedef struct solver {
+    nn__folder folder;
+    nn__grid solution, correction;
+} solver;
+
+nn_status nn__elm_require_state(const nn__fitted *fitted)
+{
+    if (!fitted->state.elm.rows.grid.values)
+        return nn__fail(NN_ERROR_STATE, "this ELM has no training state: it is a copy for serving, "
+                                        "or its layers were set by hand");
+    return NN_OK;
+}
+
+nn_status nn__elm_factorize_state(nn__fitted *fitted)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    if (elm->gram_noise == 0)
+        return NN_OK;
+    nn__factor factor =
+        nn__factor_create(&fitted->arena, elm->rows.grid.rows, nn__factor_targets(&elm->rows));
+    NN__TRY(fitted->arena.status);
+
+    /* Rounding can leave the matrix just short of positive. The route checked that a shift as
+     * large as its noise does not matter, and a far smaller one usually does. */
+    for (double share = 1e-4; share < 2; share *= 10) {
+        if (nn__factor_from_gram(&factor, &elm->rows, share * elm->gram_noise, 1)) {
+            elm->rows = factor;
+            elm->gram_noise = 0;
+            return NN_OK;
+        }
+    }
+    return nn__fail(NN_ERROR_NUMERIC, "the training state is not positive definite");
+}
+
+void nn__elm_set_output(const nn__fitted *fitted, nn__grid solution)
+{
+    const nn__layer *layer = nn__output_layer(&fitted->network);
+    for (int64_t t = 0; t < solution.rows; t++) {
+        const double *weights = nn__grid_row(solution, t);
+        for (int64_t i = 0; i < layer->n_inputs; i++)
+            nn__layer_put(layer, i, t, weights[i + 1]);
+        nn__layer_put(layer, layer->n_inputs, t, weights[0]);
+    }
+}
+
+nn_status nn__elm_check_finite(const nn__fitted *fitted)
+{
+    /* Whatever overflows in a factor reaches the end of its row, or the residuals. */
+    const nn__factor *rows = &fitted->state.elm.rows;
+    const int64_t n_targets = nn__factor_targets(rows);
+    NN__TRY(nn__grid_check_finite(
+        nn__grid_part(rows->grid, 0, rows->grid.rows, rows->height, n_targets)));
+    NN__TRY(nn__grid_check_finite((nn__grid){rows->residuals, 1, n_targets, n_targets}));
+    if (!nn__layer_is_within(nn__output_layer(&fitted->network), INFINITY))
+        return nn__fail(NN_ERROR_NUMERIC, "the output weights overflowed: set scale = standard");
+    return NN_OK;
+}
+
+/* ---- The ridge ------------------------------------------------------------------------------ */
+
+static double wanted_ridge(const nn__job *job, const nn__fitted *fitted)
+{
+    return job->options->ridge == NN__AUTO ? fitted->state.elm.ridge : job->options->ridge;
+}
+
+/* Under forgetting, the rows stop doubling once they fill the memory. */
+static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t n_new_rows)
+{
+    const int64_t then = fitted->state.elm.rows_at_choice;
+    return job->options->ridge == NN__AUTO && then > 0 &&
+           fitted->report.rows_seen + n_new_rows >= 2 * then &&
+           (double)then * (1 - job->options->forgetting) < 2;
+}
+
+/* Generalised cross-validation, which needs no rows. */
+static double cross_validation_error(const nn__basis *basis, double ridge, double n_rows)
+{
+    double error = 0;
+    double freedom = n_rows - 1;
+    for (int64_t t = 0; t < basis->right_sides.rows; t++)
+        error += basis->unexplained[t];
+    for (int64_t k = 0; k < basis->size; k++) {
+        const double damping = ridge / (basis->diagonal[k] + ridge);
+        freedom -= 1 - damping;
+        for (int64_t t = 0; t < basis->right_sides.rows; t++)
+            error += pow(damping * nn__grid_row(basis->right_sides, t)[k], 2) / basis->diagonal[k];
+    }
+    return freedom > n_rows / 2 ? error / (freedom * freedom) : NAN;
+}
+
+/* That criterion can run to a vanishing ridge on heavy tails, so it only nudges the one that
+ * leave-one-out chose: by up to a factor of 3 for each doubling, and for a clear gain. */
+static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn__basis *basis)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    const double n_rows =
+        fmin((double)fitted->report.rows_seen, 2 / (1 - job->options->forgetting));
+    const int doublings = (int)log2((double)fitted->report.rows_seen / (double)elm->rows_at_choice);
+    const double lowest = nn__elm_lowest_ridge(fitted);
+    const double start = fmax(elm->ridge, lowest);
+    double least = cross_validation_error(basis, start, n_rows);
+    elm->ridge = start;
+    for (int k = 2 * doublings; k >= -doublings; k--) {
+        const double ridge = fmax(start * pow(3, k), lowest);
+        const double error = cross_validation_error(basis, ridge, n_rows);
+        if (error < 0.9995 * least) {
+            least = error;
+            elm->ridge = ridge;
+        }
+    }
+    elm->rows_at_choice = fitted->report.rows_seen;
+}
+
+/* ---- Solving -------------------------------------------------------------------------------- */
+
+static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
+{
+    const nn__elm_state *elm = &fitted->state.elm;
+    const int64_t n = elm->rows.grid.rows;
+    s->solution = nn__grid_create(&job->scratch, nn__factor_targets(&elm->rows), n);
+    s->correction = nn__grid_create(&job->scratch, 1, n);
+    return job->scratch.status;
+}
+
+/* With S'S short of the ridge by d:  B = S^-1 (Z - d S^-T B), over the damped unknowns. */
+static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
+{
+    const nn__elm_state *elm = &fitted->state.elm;
+    const int64_t n = s->solution.cols;
+    double *weights = nn__grid_row(s->solution, target);
+    double *correction = s->correction.values;
+
+    memcpy(correction, weights, n * sizeof *weights);
+    for (int step = 0; step < REFINEMENTS; step++) {
+        for (int64_t i = 0; i < n; i++)
+            correction[i] *= i < nn__first_damped(fitted) ? 0 : elm->ridge - elm->damped_ridge;
+        nn__factor_whiten(&elm->damped, s->correction);
+        nn__factor_back_substitute(&elm->damped, correction);
+        for (int64_t i = 0; i < n; i++)
+            weights[i] += correction[i];
+    }
+}
+
+static void solve_damped(nn__fitted *fitted, const solver *s)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    if (elm->damped_ridge == 0)
+        elm->damped_ridge = nn__elm_damp(fitted, &s->folder, &elm->damped);
+    nn__factor_solve(&elm->damped, s->solution);
+    for (int64_t t = 0; elm->damped_ridge < elm->ridge && t < s->solution.rows; t++)
+        refine(fitted, s, t);
+    nn__elm_set_output(fitted, s->solution);
+    elm->is_solve_due = false;
+}
+
+nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
+{
+    nn__arena *arena = &job->scratch;
+    nn__elm_state *elm = &fitted->state.elm;
+    const double ridge = wanted_ridge(job, fitted);
+    const bool chooses = is_choice_due(job, fitted, 0);
+    if (ridge != elm->ridge || chooses)
+        elm->damped_ridge = 0;
+    elm->ridge = ridge;
+
+    nn__basis basis;
+    if (chooses || ridge == 0) {
+        elm->ridge = chooses ? fmax(ridge, nn__elm_lowest_ridge(fitted)) : 0;
+        NN__TRY(nn__basis_from_factor(arena, fitted, &basis));
+        fitted->report.rank = basis.size + nn__first_damped(fitted);
+        if (chooses)
+            choose_ridge_again(job, fitted, &basis);
+    }
+
+    solver s = {0};
+    NN__TRY(open_solver(job, fitted, &s));
+    if (elm->ridge > 0 || fitted->network.task == NN__REGRESS) {
+        if (!elm->damped.grid.values)
+            elm->damped = nn__factor_create(&fitted->arena, s.solution.cols, s.solution.rows);
+        NN__TRY(fitted->arena.status);
+        s.folder =
+            nn__folder_create(arena, &elm->rows, elm->damped_ridge == 0 ? s.solution.cols : 0);
+        NN__TRY(arena->status);
+        solve_damped(fitted, &s);
+    }
+    if (elm->ridge == 0) {
+        NN__TRY(nn__basis_solve(arena, &basis, 0, s.solution));
+        nn__elm_set_output(fitted, s.solution);
+    }
+    elm->is_solve_due = false;
+    return nn__elm_check_finite(fitted);
+}
+
+/* ---- Updating ------------------------------------------------------------------------------- */
+
+bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const nn__dataset *data)
+{
+    const nn__elm_state *elm = &fitted->state.elm;
+    const nn__network *network = &fitted->network;
+    bool is_safe = data->x.rows <= MOST_SAFE_ROWS && !job->context->progress &&
+                   !job->options->defer_solve && data->labels.count == network->labels.count &&
+                   elm->gram_noise == 0 && elm->damped.grid.values && elm->ridge > 0 &&
+                   wanted_ridge(job, fitted) == elm->ridge &&
+                   !is_choice_due(job, fitted, data->x.rows);
+
+    /* Nothing can overflow if the hidden values, the weights and the targets are all modest. */
+    const double modest = 1e9;
+    is_safe = is_safe && nn__is_bounded(network->activation) && data->total_weight < modest;
+    for (int64_t i = 0; is_safe && data->task == NN__REGRESS && i < data->y.rows; i++)
+        for (int64_t t = 0; t < data->y.cols; t++)
+            is_safe &= fabs(nn__value(&data->y, i, t) - network->targets.center[t]) <
+                       modest * network->targets.scale[t];
+    return is_safe;
+}
+
+/* Folding the rows twice beats making the damped factor anew only while they are few. */
+static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n_rows)
+{
+    const double keep = pow(job->options->forgetting, (double)n_rows);
+    return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
+           elm->damped_ridge * keep > least_ridge_share * fmax(elm->ridge, 1e-31 * elm->weight);
+}
+
+nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    nn__elm_state *elm = &fitted->state.elm;
+    const bool is_safe = fitted == job->model->fitted;
+    const bool keeps = keeps_damped(job, elm, data->x.rows);
+    NN__TRY(nn__elm_factorize_state(fitted));
+    solver s = {0};
+    if (is_safe && !keeps)
+        s.folder = nn__folder_create(&job->scratch, &elm->rows, elm->rows.grid.rows);
+    NN__TRY(open_solver(job, fitted, &s));
+
+    int64_t n_done = 0;
+    NN__TRY(nn__elm_fold_rows(job, fitted, data, keeps, &n_done));
+    fitted->report.rows_seen += n_done;
+    fitted->report.rank = -1;
+    elm->is_solve_due = true;
+    if (is_safe) {
+        solve_damped(fitted, &s);
+        return NN_OK;
+    }
+    return job->options->defer_solve ? nn__elm_check_finite(fitted) : nn__elm_solve(job, fitted);
+}
+
+static nn_status count_rank(nn__arena *arena, const nn__fitted *fitted, int64_t *rank)
+{
+    const double noise = fitted->state.elm.gram_noise;
+    nn__basis basis;
+    NN__TRY(noise > 0 ? nn__basis_from_gram(arena, fitted, &basis)
+                      : nn__basis_from_factor(arena, fitted, &basis));
+    if (noise > 0)
+        NN__TRY(nn__tridiagonal_eigenvalues(&basis.reflections));
+    *rank = nn__first_damped(fitted);
+    for (int64_t k = 0; k < basis.size; k++)
+        *rank += basis.diagonal[k] >= noise;
+    return NN_OK;
+}
+
+nn_status nn__elm_rank(const nn__fitted *fitted, int64_t *rank)
+{
+    *rank = fitted->report.rank;
+    if (*rank >= 0)
+        return NN_OK;
+    NN__TRY(nn__elm_require_state(fitted));
+    *rank = 0;
+    if (fitted->report.rows_seen == 0)
+        return NN_OK;
+    nn__arena arena = {0};
+    const nn_status status = count_rank(&arena, fitted, rank);
+    nn__arena_free(&arena);
+    return status;
+}

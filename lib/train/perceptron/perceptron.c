@@ -1,0 +1,204 @@
+/* The perceptron: on each mistake, move the weights towards the row.
+ *
+ * The mean of the weights over all n steps is w - u / n, where u sums each update times the steps
+ * before it. So averaging costs one more addition for each update, and nothing for other rows. */
+#include "train/calibrate.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TILE_BYTES = 8 * 1024 };
+
+/* With patience = auto, an epoch is better if its share of mistakes is lower by `least_gain`. */
+enum { PATIENCE = 3, SEPARABLE_PATIENCE = 100, MOST_EPOCHS = 10000 };
+static const double least_gain = 0.002;
+
+typedef struct trainer {
+    nn__job *job;
+    nn__fitted *fitted;
+    const nn__dataset *data;
+    nn__perceptron rule;
+    void *mean_weights; /* laid out like the rule's */
+    int64_t *order;     /* the rows that have a weight */
+    int64_t n_rows, tile_rows, report_rows;
+    nn__reader reader;
+    int64_t *classes;
+    double *weights;
+} trainer;
+
+/* A layer has a column for each output, and the rule a row. */
+static void copy_from_layer(const trainer *t, const nn__layer *layer, void *rows)
+{
+    layer->kernels->transpose(nn__layer_panels(layer), layer->n_inputs + 1, layer->n_units,
+                              nn__row_major(layer->kernels, rows, t->rule.stride));
+}
+
+static void copy_to_layer(const trainer *t, const void *rows, const nn__layer *layer)
+{
+    layer->kernels->transpose(nn__row_major(layer->kernels, rows, t->rule.stride), layer->n_units,
+                              layer->n_inputs + 1, nn__layer_panels(layer));
+}
+
+static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__dataset *data, trainer *t)
+{
+    const nn__network *network = &fitted->network;
+    const nn__kernels *kernels = network->kernels;
+    nn__state *state = &fitted->state;
+    if (!state->first) {
+        state->first = nn__layers_copy(&fitted->arena, network->layers, 1);
+        state->second = nn__layers_like(&fitted->arena, network->layers, 1);
+        NN__TRY(fitted->arena.status);
+    }
+
+    nn__arena *arena = &job->scratch;
+    const int64_t n_outputs = nn__n_outputs(network);
+    const int64_t stride = nn__stride(kernels, data->x.cols + 1);
+    const double row_work = 8 * nn__network_work(network, nn__row_values(data));
+    *t = (trainer){job, fitted, data,
+                   .rule = {.n_inputs = data->x.cols,
+                            .n_outputs = n_outputs,
+                            .stride = stride,
+                            .rate = job->options->learning_rate,
+                            .n_seen = state->n_steps}};
+    t->tile_rows = nn__min(nn__clamp(TILE_BYTES / (stride * kernels->size), 16, 256), data->x.rows);
+    t->report_rows = nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, t->tile_rows);
+    t->rule.weights = nn__allocate(arena, n_outputs, stride, kernels->size);
+    t->rule.weighted_sum = nn__allocate(arena, n_outputs, stride, kernels->size);
+    t->mean_weights = nn__allocate(arena, n_outputs, stride, kernels->size);
+    t->order = nn__list_rows(arena, data);
+    t->reader = nn__reader_create(arena, &data->x, kernels, &network->scaler, t->tile_rows,
+                                  data->is_sparse);
+    t->classes = NN__NEW(arena, int64_t, t->tile_rows);
+    t->weights = NN__NEW(arena, double, t->tile_rows);
+    NN__TRY(arena->status);
+
+    t->n_rows = data->n_weighted_rows;
+    copy_from_layer(t, state->first, t->rule.weights);
+    copy_from_layer(t, state->second, t->rule.weighted_sum);
+    nn__clear_curves(fitted);
+    return NN_OK;
+}
+
+/* Applies `rule` to the rows from `first` up to `end` of the order, and returns their weight. */
+static double visit(trainer *t, nn__perceptron *rule, int64_t first, int64_t end)
+{
+    double weight = 0;
+    for (; first < end; first += t->tile_rows) {
+        const nn__rows rows = {t->order, first, nn__min(t->tile_rows, end - first)};
+        nn__read(&t->reader, rows);
+        nn__read_classes(t->data, rows, t->classes, t->weights);
+        t->reader.kernels->perceptron(rule, &t->reader.tile, t->classes, t->weights);
+        for (int64_t i = 0; i < rows.count; i++)
+            weight += t->weights[i];
+    }
+    return weight;
+}
+
+static nn_status run_epoch(trainer *t, int64_t most_epochs)
+{
+    nn__report *report = &t->fitted->report;
+    if (t->job->options->shuffle)
+        nn__shuffle(&t->fitted->state.random, t->order, t->n_rows);
+    t->rule.n_updates = 0;
+    t->rule.weight_wrong = 0;
+
+    double weight = 0;
+    for (int64_t first = 0; first < t->n_rows && !t->job->is_stopped; first += t->report_rows) {
+        weight += visit(t, &t->rule, first, nn__min(first + t->report_rows, t->n_rows));
+        NN__TRY(nn__report_within_epoch(t->job, report, first + t->report_rows, t->n_rows,
+                                        most_epochs));
+    }
+    NN__TRY(nn__extend_curve(t->fitted, &report->losses, t->rule.weight_wrong / weight));
+    NN__TRY(nn__extend_curve(t->fitted, &report->updates, (double)t->rule.n_updates));
+    return nn__report_epoch(t->job, report, most_epochs);
+}
+
+static void average(const trainer *t)
+{
+    const nn__kernels *kernels = t->reader.kernels;
+    const double share = t->job->options->average ? 1 / (double)t->rule.n_seen : 0;
+    for (int64_t i = 0; i < t->rule.n_outputs * t->rule.stride; i++)
+        nn__put(kernels, t->mean_weights, i,
+                nn__get(kernels, t->rule.weights, i) -
+                    share * nn__get(kernels, t->rule.weighted_sum, i));
+}
+
+/* The last weights separate the rows, but their mean may not yet. Further epochs would make no
+ * update and only draw the mean towards them, so count those epochs without running them. */
+static void settle_average(trainer *t)
+{
+    const size_t size = t->rule.n_outputs * t->rule.stride * t->reader.kernels->size;
+    for (int doublings = 0; doublings < 12; doublings++, t->rule.n_seen *= 2) {
+        average(t);
+        nn__perceptron check = t->rule;
+        check.weights = t->mean_weights;
+        check.rate = 0;
+        visit(t, &check, 0, t->n_rows);
+        if (check.n_updates == 0)
+            return;
+    }
+    memset(t->rule.weighted_sum, 0, size);
+}
+
+static nn_status close_trainer(const trainer *t)
+{
+    nn__state *state = &t->fitted->state;
+    average(t);
+    copy_to_layer(t, t->mean_weights, t->fitted->network.layers);
+    copy_to_layer(t, t->rule.weights, state->first);
+    copy_to_layer(t, t->rule.weighted_sum, state->second);
+    state->n_steps = t->rule.n_seen;
+    return nn__check_weights_sane(&t->fitted->network, t->rule.rate);
+}
+
+static bool has_stopped_improving(const trainer *t, int64_t *best_epoch)
+{
+    const nn__report *report = &t->fitted->report;
+    const int64_t epoch = report->n_epochs - 1;
+    int64_t patience = t->job->options->patience;
+    double gain = 0;
+    if (patience == NN__AUTO) {
+        /* Separable classes soon leave only a few mistakes, which then take long to go. */
+        const double few = 0.01 * (double)t->n_rows + 2 * (double)(t->rule.n_inputs + 1);
+        const bool looks_separable = report->updates[*best_epoch] <= few;
+        patience = looks_separable ? SEPARABLE_PATIENCE + *best_epoch : PATIENCE;
+        gain = looks_separable ? 0 : least_gain;
+    }
+    if (report->losses[epoch] < report->losses[*best_epoch] - gain)
+        *best_epoch = epoch;
+    return patience > 0 && epoch - *best_epoch >= patience;
+}
+
+nn_status nn__perceptron_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    NN__TRY(nn__create_layers(fitted, &(nn__sizes){0}, nn__dataset_outputs(data)));
+    NN__TRY(nn__adopt_given_layers(job, fitted));
+    trainer t;
+    NN__TRY(open_trainer(job, fitted, data, &t));
+
+    int64_t most_epochs = job->options->epochs == NN__AUTO ? MOST_EPOCHS : job->options->epochs;
+    if (job->mode != NN__FIT)
+        most_epochs = 1;
+    for (int64_t best_epoch = 0; fitted->report.n_epochs < most_epochs && !job->is_stopped;) {
+        NN__TRY(run_epoch(&t, most_epochs));
+        if (t.rule.n_updates == 0 || has_stopped_improving(&t, &best_epoch))
+            break;
+    }
+    if (t.rule.n_updates == 0 && job->options->average && job->mode == NN__FIT)
+        settle_average(&t);
+    NN__TRY(close_trainer(&t));
+
+    nn__link link = nn__link_of(fitted);
+    NN__TRY(nn__calibrate_on_rows(job, &fitted->network, data, &link));
+    nn__set_link(fitted, &link);
+    return NN_OK;
+}
+
+nn_status nn__perceptron_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    trainer t;
+    NN__TRY(open_trainer(job, fitted, data, &t));
+    NN__TRY(run_epoch(&t, 1));
+    fitted->report.rows_seen += data->x.rows;
+    return close_trainer(&t);
+}
