@@ -1,0 +1,88 @@
+/* Saving, loading and exporting. */
+#include "io/disk.h"
+#include "io/export_c.h"
+#include "io/file.h"
+
+#include <string.h>
+
+enum { LONGEST_PREFIX = 48 };
+
+nn_status nn_model_save_memory(const nn_model *model, void *bytes, int64_t capacity, int64_t *size)
+{
+    NN__REQUIRE(model);
+    NN__REQUIRE(size);
+    *size = nn__encode(model, NULL);
+    if (bytes && capacity < *size)
+        return nn__fail(NN_ERROR_ARGUMENT, "the buffer has %lld bytes, but the model needs %lld",
+                        LLD(capacity), LLD(*size));
+    if (bytes)
+        nn__encode(model, bytes);
+    return NN_OK;
+}
+
+nn_status nn_model_load_memory(const void *bytes, int64_t size, nn_model **model)
+{
+    NN__REQUIRE(model);
+    *model = NULL;
+    NN__REQUIRE(bytes);
+    return nn__model_deliver(nn__decode(bytes, size, model), model);
+}
+
+nn_status nn_model_save(const nn_model *model, const char *path)
+{
+    NN__REQUIRE(model);
+    NN__REQUIRE(path);
+    nn__arena arena = {0};
+    char *bytes = NN__NEW(&arena, char, nn__encode(model, NULL));
+    const nn_status status =
+        bytes ? nn__write_file(path, bytes, nn__encode(model, bytes)) : arena.status;
+    nn__arena_free(&arena);
+    return status;
+}
+
+static nn_status load(nn__arena *arena, const char *path, nn_model **model)
+{
+    void *bytes = NULL;
+    int64_t size = 0;
+    NN__TRY(nn__read_file(arena, path, NN__FILE_HEADER, nn__check_header, &bytes, &size));
+    return nn__decode(bytes, size, model);
+}
+
+nn_status nn_model_load(const char *path, nn_model **model)
+{
+    NN__REQUIRE(model);
+    *model = NULL;
+    NN__REQUIRE(path);
+    nn__arena arena = {0};
+    const nn_status status = nn__model_deliver(load(&arena, path, model), model);
+    nn__arena_free(&arena);
+    return status;
+}
+
+static nn_status export_c(nn__arena *arena, const nn_model *model, const char *prefix,
+                          const char *path)
+{
+    char *source = NULL;
+    int64_t size = 0;
+    NN__TRY(nn__export_c(arena, model, prefix, &source, &size));
+    return nn__write_file(path, source, size);
+}
+
+nn_status nn_export_c(const nn_model *model, const char *prefix, const char *path)
+{
+    static const char allowed[] = "_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    NN__TRY(nn__require_solved(model));
+    NN__REQUIRE(prefix);
+    NN__REQUIRE(path);
+    const size_t length = strspn(prefix, allowed);
+    if (length == 0 || length > LONGEST_PREFIX || prefix[length] ||
+        strchr("_0123456789", prefix[0]))
+        return nn__fail(NN_ERROR_ARGUMENT,
+                        "the prefix \"%.60s\" must be a letter, then letters, digits or _, and at "
+                        "most %d long",
+                        prefix, LONGEST_PREFIX);
+    nn__arena arena = {0};
+    const nn_status status = export_c(&arena, model, prefix, path);
+    nn__arena_free(&arena);
+    return status;
+}

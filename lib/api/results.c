@@ -1,0 +1,132 @@
+#include "api/results.h"
+
+#include "train/elm/elm.h"
+
+enum { ALL = NN__FOR_ALL, PERCEPTRON = NN__FOR_PERCEPTRON, MLP = NN__FOR_MLP, ELM = NN__FOR_ELM };
+
+// clang-format off
+enum {
+    KIND, FITTED, ROWS_SEEN, N_FEATURES, N_OUTPUTS, N_CLASSES, N_LAYERS, TASK, PRECISION, MISSING,
+    LABELS, CENTER, GAIN, LIMIT, MEAN, CALIBRATION, N_HIDDEN, ACTIVATION, RIDGE, SOLVER, RANK,
+    VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES
+};
+
+static const nn__key keys[] = {
+    [KIND] = {"kind", ALL, "perceptron, mlp or elm"},
+    [FITTED] = {"fitted", ALL, "1 if the model can predict now"},
+    [ROWS_SEEN] = {"rows_seen", ALL, "the rows learnt since the last fit began"},
+    [N_FEATURES] = {"n_features", ALL, "columns of x"},
+    [N_OUTPUTS] = {"n_outputs", ALL, "scores for a row"},
+    [N_CLASSES] = {"n_classes", ALL, "labels of a classifier, and otherwise 0"},
+    [N_LAYERS] = {"n_layers", ALL, "layers of weights, the output layer included"},
+    [TASK] = {"fitted_task", ALL, "the task that the network does"},
+    [PRECISION] = {"fitted_precision", ALL, "the type of the weights"},
+    [MISSING] = {"fitted_missing", ALL, "what prediction does with NaN"},
+    [LABELS] = {"labels", ALL, "a classifier's labels, in increasing order"},
+    [CENTER] = {"input_center", ALL, "what is subtracted from each feature"},
+    [GAIN] = {"input_gain", ALL, "what each centred feature is multiplied by"},
+    [LIMIT] = {"input_limit", ALL, "the bound on each scaled feature"},
+    [MEAN] = {"input_mean", ALL, "each feature's training mean"},
+    [CALIBRATION] = {"calibration", ALL, "(a, b) of the logit a s + b s |s|"},
+    [N_HIDDEN] = {"n_hidden", MLP | ELM, "units of the last hidden layer"},
+    [ACTIVATION] = {"fitted_activation", MLP | ELM, "the hidden units' function"},
+    [RIDGE] = {"fitted_ridge", ELM, "the ridge in use"},
+    [SOLVER] = {"fitted_solver", ELM, "the route taken"},
+    [RANK] = {"rank", ELM, "the rank of the hidden values with their bias column"},
+    [VALIDATION_ERROR] = {"validation_error", MLP | ELM, "leave-one-out RMSE, or validation loss"},
+    [WEIGHT_DECAY] = {"fitted_weight_decay", MLP, "the weight decay in use"},
+    [EPOCHS_RUN] = {"epochs_run", MLP | PERCEPTRON, "epochs of the last call"},
+    [LOSSES] = {"loss_curve", MLP | PERCEPTRON, "each epoch's mean loss"},
+    [VALIDATION_LOSSES] = {"validation_curve", MLP, "the validation loss after each epoch"},
+    [ACCURACIES] = {"accuracy_curve", PERCEPTRON, "the share of rows right during each epoch"},
+    [UPDATES] = {"update_curve", PERCEPTRON, "the updates of each epoch"},
+};
+// clang-format on
+
+const nn__key *nn__result_key(int64_t index)
+{
+    return index < NN__COUNT(keys) ? &keys[index] : NULL;
+}
+
+static nn__setting integer(int64_t value)
+{
+    return (nn__setting){NN__INTEGER, .integer = value};
+}
+
+static nn__setting real(double value)
+{
+    return (nn__setting){NN__REAL, .real = value};
+}
+
+static nn__setting text(const char *value)
+{
+    return (nn__setting){NN__TEXT, .text = value};
+}
+
+static nn__setting array(const void *values, int32_t type, int64_t length)
+{
+    return (nn__setting){NN__ARRAY, values ? length : 0, .array = values, .array_type = type};
+}
+
+static nn__setting accuracies(const nn__report *report, nn__arena *scratch)
+{
+    double *curve = NN__NEW(scratch, double, report->n_epochs);
+    for (int64_t i = 0; curve && i < report->n_epochs; i++)
+        curve[i] = 1 - report->losses[i];
+    return array(curve, NN_F64, report->n_epochs);
+}
+
+static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena *scratch)
+{
+    const nn__network *network = &fitted->network;
+    const nn__scaling *scaling = &network->scaler.scaling;
+    const nn__report *report = &fitted->report;
+    const int64_t n_features = network->scaler.n_features;
+    switch (index) {
+    case N_FEATURES: return integer(n_features);
+    case N_OUTPUTS: return integer(nn__n_outputs(network));
+    case N_CLASSES: return integer(network->labels.count);
+    case N_LAYERS: return integer(network->n_layers);
+    case TASK: return text(nn__task_names[network->task]);
+    case PRECISION: return text(nn__precision_names[network->kernels->type]);
+    case MISSING: return text(nn__missing_names[scaling->fills]);
+    case LABELS: return array(network->labels.values, NN_I64, network->labels.count);
+    case CENTER: return array(scaling->center, NN_F64, n_features);
+    case GAIN: return array(scaling->gain, NN_F64, n_features);
+    case LIMIT: return array(scaling->limit, NN_F64, n_features);
+    case MEAN: return array(scaling->mean, NN_F64, n_features);
+    case CALIBRATION: return array(network->link, NN_F64, 2);
+    case N_HIDDEN: return integer(nn__output_layer(network)->n_inputs);
+    case ACTIVATION: return text(nn__activation_names[network->activation]);
+    case RIDGE: return real(fitted->state.elm.ridge);
+    case SOLVER: return text(nn__solver_names[report->solver]);
+    case VALIDATION_ERROR: return real(report->validation_error);
+    case WEIGHT_DECAY: return real(report->weight_decay);
+    case EPOCHS_RUN: return integer(report->n_epochs);
+    case LOSSES: return array(report->losses, NN_F64, report->n_epochs);
+    case VALIDATION_LOSSES: return array(report->validation_losses, NN_F64, report->n_epochs);
+    case ACCURACIES: return accuracies(report, scratch);
+    default: return array(report->updates, NN_F64, report->n_epochs);
+    }
+}
+
+nn_status nn__get_result(const nn_model *model, int64_t index, nn__arena *scratch,
+                         nn__setting *value)
+{
+    const nn__fitted *fitted = model->fitted;
+    if (index == KIND) {
+        *value = text(nn__kind_names[model->kind]);
+    } else if (index == FITTED) {
+        *value = integer(fitted && !fitted->state.elm.is_solve_due);
+    } else if (index == ROWS_SEEN) {
+        *value = integer(fitted ? fitted->report.rows_seen : 0);
+    } else if (!fitted) {
+        return nn__require_network(model);
+    } else if (index == RANK) {
+        *value = integer(0);
+        return nn__elm_rank(fitted, &value->integer);
+    } else {
+        *value = of_fitted(fitted, index, scratch);
+    }
+    return scratch->status;
+}

@@ -1,0 +1,98 @@
+/* Training, and what it borrows. */
+#include "train/train.h"
+
+#include "data/view.h"
+
+nn_status nn_fit_context_create(nn_fit_context **context)
+{
+    NN__REQUIRE(context);
+    nn__arena arena = {0};
+    *context = NN__NEW(&arena, nn_fit_context, 1);
+    NN__TRY(arena.status);
+    (*context)->arena = arena;
+    return NN_OK;
+}
+
+void nn_fit_context_destroy(nn_fit_context *context)
+{
+    if (context) {
+        nn__arena arena = context->arena;
+        nn__arena_free(&arena);
+    }
+}
+
+nn_status nn_fit_context_set_weights(nn_fit_context *context, const nn_matrix *weights)
+{
+    NN__REQUIRE(context);
+    nn_matrix column = {0};
+    if (weights)
+        NN__TRY(nn__check_vector("weights", weights, &column));
+    context->weighting.rows = column;
+    return NN_OK;
+}
+
+nn_status nn_fit_context_set_class_weights(nn_fit_context *context, const nn_matrix *labels,
+                                           const nn_matrix *weights)
+{
+    NN__REQUIRE(context);
+    nn__weighting weighting = {.rows = context->weighting.rows};
+    if (labels || weights) {
+        NN__TRY(nn__check_vector("class labels", labels, &weighting.class_labels));
+        NN__TRY(nn__check_vector("class weights", weights, &weighting.classes));
+    }
+    context->weighting = weighting;
+    return NN_OK;
+}
+
+nn_status nn_fit_context_set_validation(nn_fit_context *context, const nn_matrix *x,
+                                        const nn_matrix *y)
+{
+    NN__REQUIRE(context);
+    if (x || y) {
+        NN__TRY(nn__check_features("validation x", x));
+        NN__TRY(nn__check_dense("validation y", y));
+        if (x->rows != y->rows || x->rows == 0)
+            return nn__fail(NN_ERROR_ARGUMENT,
+                            "validation x has %lld rows and validation y has %lld, but they need "
+                            "the same, and at least one",
+                            LLD(x->rows), LLD(y->rows));
+    }
+    context->validation_x = x ? *x : (nn_matrix){0};
+    context->validation_y = y ? *y : (nn_matrix){0};
+    return NN_OK;
+}
+
+nn_status nn_fit_context_set_progress(nn_fit_context *context, nn_progress_fn progress, void *user)
+{
+    NN__REQUIRE(context);
+    context->progress = progress;
+    context->user = user;
+    return NN_OK;
+}
+
+nn_status nn_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
+                 const nn_fit_context *context)
+{
+    NN__REQUIRE(model);
+    return nn__fit(model, x, y, context);
+}
+
+nn_status nn_partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
+                         const nn_fit_context *context)
+{
+    NN__REQUIRE(model);
+    return nn__partial_fit(model, x, y, context);
+}
+
+nn_status nn_merge(nn_model *model, const nn_model *other)
+{
+    NN__REQUIRE(model);
+    NN__REQUIRE(other);
+    return nn__merge(model, other);
+}
+
+nn_status nn_solve(nn_model *model)
+{
+    NN__REQUIRE(model);
+    return nn__solve(model);
+}
