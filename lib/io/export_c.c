@@ -41,6 +41,12 @@ __attribute__((format(printf, 2, 3))) static void print(writer *w, const char *f
     put(w, line);
 }
 
+/* The one class of a young stream is certain, whatever its score. */
+static bool has_logits(const nn__network *network)
+{
+    return network->task != NN__REGRESS && network->labels.count != 1;
+}
+
 static void put_separator(writer *w, int64_t index)
 {
     put(w, index % 4 == 0 ? "\n    " : " ");
@@ -80,7 +86,7 @@ static void put_names(writer *w, const nn__names *list, const char *name)
     put(w, "};\n");
 }
 
-static void put_layer(writer *w, int64_t index)
+static void put_weights(writer *w, int64_t index)
 {
     const nn__layer *layer = &w->network->layers[index];
     const nn__sparse *lists = &layer->by_unit;
@@ -90,16 +96,19 @@ static void put_layer(writer *w, int64_t index)
           LLD(index));
     for (int64_t j = 0, count = 0; j < layer->n_units; j++) {
         put_real(w, count++, nn__layer_get(layer, nn__bias_row(layer), j), is_float);
-        for (int64_t i = 0; i < nn__bias_row(layer); i++)
-            put_real(w, count++, nn__layer_get(layer, i, j), is_float);
-        for (int64_t e = lists->starts ? lists->starts[j] : 0;
-             lists->starts && e < lists->starts[j + 1]; e++)
-            put_real(w, count++, lists->entries[e].value, is_float);
+        if (nn__layer_is_sparse(layer))
+            for (int64_t e = lists->starts[j]; e < lists->starts[j + 1]; e++)
+                put_real(w, count++, lists->entries[e].value, is_float);
+        else
+            for (int64_t i = 0; i < layer->n_inputs; i++)
+                put_real(w, count++, nn__layer_get(layer, i, j), is_float);
     }
     put(w, "\n};\n");
-    if (!lists->starts)
-        return;
+}
 
+static void put_sparse_inputs(writer *w, const nn__layer *layer)
+{
+    const nn__sparse *lists = &layer->by_unit;
     print(w, "static const %s @_inputs[] = { /* for each unit, how many and which */",
           layer->n_inputs <= UINT16_MAX ? "unsigned short" : "long");
     for (int64_t j = 0; j < layer->n_units; j++) {
@@ -107,6 +116,17 @@ static void put_layer(writer *w, int64_t index)
         for (int64_t e = lists->starts[j]; e < lists->starts[j + 1]; e++)
             print(w, "%s%lld,", (e - lists->starts[j]) % 40 == 39 ? "\n    " : " ",
                   LLD(lists->entries[e].index));
+    }
+    put(w, "\n};\n");
+}
+
+static void put_labels(writer *w, nn__labels labels)
+{
+    put(w, "const long long @_labels[] = {");
+    for (int64_t k = 0; k < labels.count; k++) {
+        const bool is_lowest = labels.values[k] == INT64_MIN; /* which has no literal */
+        put_separator(w, k);
+        print(w, "%lldLL%s,", LLD(labels.values[k] + is_lowest), is_lowest ? " - 1" : "");
     }
     put(w, "\n};\n");
 }
@@ -122,22 +142,17 @@ static void put_constants(writer *w)
     if (scaling->fills)
         put_doubles(w, "mean", scaling->mean, n_features);
     for (int64_t i = 0; i < network->n_layers; i++)
-        put_layer(w, i);
+        put_weights(w, i);
+    if (nn__layer_is_sparse(network->layers))
+        put_sparse_inputs(w, network->layers);
     if (network->task == NN__REGRESS) {
         put_doubles(w, "target_center", network->targets.center, nn__n_outputs(network));
         put_doubles(w, "target_scale", network->targets.scale, nn__n_outputs(network));
-    } else {
+    }
+    if (has_logits(network))
         put_doubles(w, "link", network->link, 2);
-    }
-    if (network->task != NN__CLASSIFY)
-        return;
-    put(w, "const long long @_labels[] = {");
-    for (int64_t k = 0; k < network->labels.count; k++) {
-        const bool is_lowest = network->labels.values[k] == INT64_MIN; /* which has no literal */
-        put_separator(w, k);
-        print(w, "%lldLL%s,", LLD(network->labels.values[k] + is_lowest), is_lowest ? " - 1" : "");
-    }
-    put(w, "\n};\n");
+    if (network->task == NN__CLASSIFY)
+        put_labels(w, network->labels);
 }
 
 static void put_layer_function(writer *w)
@@ -149,9 +164,8 @@ static void put_layer_function(writer *w)
         [NN__SIGMOID] = {"1 / (1 + exp(-z))", "1 / (1 + expf(-z))"},
         [NN__RELU] = {"z > 0 ? z : 0", "z > 0 ? z : 0"}};
     const bool has_lists = nn__layer_is_sparse(w->network->layers);
-    put(w, "\nstatic void @_apply(const @_real *w, const @_real *in, long n_in, @_real *out, long "
-           "n_out,\n"
-           "    int is_hidden)\n{\n");
+    put(w, "\nstatic void @_apply(const @_real *w, const @_real *in, long n_in,\n"
+           "    @_real *out, long n_out, int is_hidden)\n{\n");
     if (has_lists)
         put(w, "    long next = 0;\n");
     put(w, "    for (long j = 0; j < n_out; j++) {\n"
@@ -181,7 +195,7 @@ static const char *ending(const nn__network *network)
         return "    if (label)\n"
                "        *label = @_labels[0];\n"
                "    if (probabilities)\n"
-               "        probabilities[0] = @_logit(0) + 1;\n";
+               "        probabilities[0] = 1;\n";
     if (network->labels.count == 2)
         return "    if (label)\n"
                "        *label = @_labels[s[0] > 0];\n"
@@ -199,8 +213,8 @@ static const char *ending(const nn__network *network)
            "        probabilities[k] /= sum;\n";
 }
 
-static const char signature[] = "int @_predict(const double *features, long long *label, double "
-                                "*scores, double *probabilities)";
+static const char signature[] = "int @_predict(const double *features, long long *label,\n"
+                                "    double *scores, double *probabilities)";
 
 static void put_predict_function(writer *w)
 {
@@ -209,9 +223,11 @@ static void put_predict_function(writer *w)
     for (int64_t i = 0; i < network->n_layers; i++)
         widths[(i + 1) % 2] = nn__max(widths[(i + 1) % 2], network->layers[i].n_units);
 
-    if (network->task != NN__REGRESS)
+    /* Finite logits keep their differences from being NaN. */
+    if (has_logits(network))
         put(w, "\nstatic double @_logit(double s)\n{\n"
-               "    return s * (@_link[0] + @_link[1] * fabs(s));\n}\n");
+               "    const double z = s * (@_link[0] + @_link[1] * fabs(s));\n"
+               "    return z > 1e307 ? 1e307 : z < -1e307 ? -1e307 : z;\n}\n");
     print(w, "\n%s\n{\n    @_real a[%lld], b[%lld];\n", signature, LLD(widths[0]), LLD(widths[1]));
     print(w,
           "    for (long j = 0; j < @_n_features; j++) {\n"
@@ -219,14 +235,14 @@ static void put_predict_function(writer *w)
           "        if (!isfinite(x))\n"
           "            return 1;\n"
           "        x = (x - @_center[j]) * @_gain[j];\n"
-          "        a[j] = (@_real)(x > @_limit[j] ? @_limit[j] : x < -@_limit[j] ? -@_limit[j] : "
-          "x);\n"
+          "        const double limit = @_limit[j];\n"
+          "        a[j] = (@_real)(x > limit ? limit : x < -limit ? -limit : x);\n"
           "    }\n",
           network->scaler.scaling.fills ? "isnan(features[j]) ? @_mean[j] : " : "");
     for (int64_t i = 0; i < network->n_layers; i++)
         print(w, "    @_apply(@_layer%lld, %c, %lld, %c, %lld, %d);\n", LLD(i), "ab"[i % 2],
               LLD(network->layers[i].n_inputs), "ba"[i % 2], LLD(network->layers[i].n_units),
-              i < network -> n_layers - 1);
+              i + 1 != network->n_layers);
     print(w, "\n    const @_real *s = %c;\n", "ab"[network->n_layers % 2]);
     if (network->task != NN__REGRESS)
         put(w, "    for (long j = 0; scores && j < @_n_outputs; j++)\n"
@@ -241,8 +257,8 @@ static void put_model(writer *w, const nn_model *model)
     print(w,
           "/* A model exported by shallownn: %s, %s.\n"
           " *\n"
-          " * @_predict returns 0, or 1 for a feature that is not finite. Any output may be null. "
-          "*/\n"
+          " * @_predict returns 0, or 1 for a feature that is not finite.\n"
+          " * Any output may be null. */\n"
           "#include <math.h>\n\n"
           "#define @_n_features %lldL\n#define @_n_outputs %lldL\n#define @_n_classes %lldL\n\n"
           "%s;\n\ntypedef %s @_real;\n\n",
