@@ -1,12 +1,4 @@
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_C_VISIBILITY_PRESET hidden)
-include_directories(. ../include)
-add_compile_definitions(_GNU_SOURCE)
-# Products are fused only where the source says so, which keeps a row's result the same on every
-# path. The library is optimised even inside a project that names no build type.
-add_compile_options(-Wstrict-prototypes -Wmissing-prototypes -Wvla -ffp-contract=off
-                    -fno-math-errno $<$<CONFIG:>:-O3>)
-
+include(../cmake/LibraryFlags.cmake)
 add_subdirectory(kernels)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS

@@ -10,6 +10,7 @@ target_link_libraries(test_support PUBLIC shallownn::shallownn_static PkgConfig:
 
 # tests/FOLDER/test_NAME.c is the program test_FOLDER_NAME and the test FOLDER/NAME.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+list(FILTER sources EXCLUDE REGEX ^kernels/) # these use neither cmocka nor BLAS
 foreach(source ${sources})
   string(REGEX REPLACE "test_(.*)\\.c" "\\1" name ${source})
   string(MAKE_C_IDENTIFIER test_${name} target)

@@ -1,0 +1,120 @@
+/* Each result is checked against the equation that defines it. */
+#include "harness.h"
+
+/* Well conditioned, with zeros below the diagonal and as padding. */
+static matrix random_triangle(int size, int cols)
+{
+    const matrix r = filled_matrix(ROW_MAJOR, size, cols, 0);
+    for (int i = 0; i < size; i++)
+        for (int j = i; j < cols; j++)
+            put(r, i, j, j == i ? uniform(1, 2) : uniform(-1, 1) / size);
+    return r;
+}
+
+/* Rotations keep the Gram matrix:  decay^2 R'R + x'x  is the same before and after. */
+static void check_rotation(int size, int cols, double decay, bool starts_empty)
+{
+    begin_case("%d x %d, decay %g, empty %d", size, cols, decay, starts_empty);
+    const matrix old = starts_empty ? sparse_matrix(size, cols, 0) : random_triangle(size, cols);
+    const matrix x = sparse_matrix(1, cols, 0.8);
+    const matrix r = copy_of(old);
+    const matrix rest = copy_of(x);
+    kernels->doubles->rotate_in(r.values, r.stride, size, cols, decay, rest.values);
+
+    const matrix old_columns = transposed(old);
+    const matrix columns = transposed(r);
+    for (int i = 0; i < cols; i++) {
+        for (int j = i; j < cols; j++) {
+            const double before = decay * decay * product_at(0, old_columns, old, i, j).value +
+                                  get(x, 0, i) * get(x, 0, j);
+            const bounded after = product_at(get(rest, 0, i) * get(rest, 0, j), columns, r, i, j);
+            expect_near(after.value, before, 16 * (size + 1) * epsilon());
+        }
+    }
+    for (int i = 0; i < size; i++) {
+        expect_equal(get(rest, 0, i), 0);
+        for (int j = 0; j < i; j++)
+            expect_equal(get(r, i, j), 0);
+    }
+}
+
+static void a_row_is_rotated_into_the_triangle(void)
+{
+    for (int size = 1; size <= 33; size = next_length(size)) {
+        check_rotation(size, size, 1, false);
+        check_rotation(size, size + 1, 0.9, false);
+        check_rotation(size, size + 9, 1, true);
+    }
+}
+
+static void solve_inverts_the_triangle(void)
+{
+    for (int size = 1; size <= 65; size = next_length(size)) {
+        begin_case("size %d", size);
+        const matrix r = random_triangle(size, size + (int)below(3));
+        const matrix b = random_matrix(ROW_MAJOR, 1, size);
+        const matrix x = copy_of(b);
+        kernels->doubles->solve(r.values, r.stride, size, x.values);
+        const matrix columns = transposed(r);
+        for (int i = 0; i < size; i++) {
+            const bounded residual = product_at(-get(b, 0, i), x, columns, 0, i);
+            expect_near(residual.value, 0, residual.error);
+        }
+    }
+}
+
+static void whiten_divides_rows_by_minus_the_triangle(void)
+{
+    for (int size = 1; size <= 97; size = next_length(size)) {
+        const int rows = 1 + (int)below(9);
+        begin_case("%d rows of size %d", rows, size);
+        const matrix r = random_triangle(size, size + (int)below(3));
+        const matrix b = random_matrix(ROW_MAJOR, rows, size);
+        const matrix x = copy_of(b);
+        kernels->doubles->whiten(r.values, r.stride, size, x.values, x.stride, rows);
+        for (int i = 0; i < rows; i++) {
+            for (int j = 0; j < size; j++) {
+                const bounded residual = product_at(get(b, i, j), x, r, i, j);
+                expect_near(residual.value, 0, residual.error);
+            }
+        }
+    }
+}
+
+/* With L u = p, the leverage is the sum of u^2 / D. */
+static void check_leverages(int64_t size, int64_t count)
+{
+    begin_case("size %lld, %lld factors", LLD(size), LLD(count));
+    const double *p = random_doubles(size, -1, 1);
+    const double *multipliers = random_doubles(size * count, -0.5, 0.5);
+    const double *inverses = random_doubles(size * count, 0.5, 2);
+    double *leverages = NEW(double, count);
+    kernels->doubles->leverages(p, size, multipliers, inverses, count, leverages);
+    for (int64_t j = 0; j < count; j++) {
+        double u = p[0];
+        double expected = u * u * inverses[j];
+        for (int64_t k = 1; k < size; k++) {
+            u = p[k] - multipliers[k * count + j] * u;
+            expected += u * u * inverses[k * count + j];
+        }
+        expect_near(leverages[j], expected, 8 * (double)size * ulp(expected));
+    }
+}
+
+static void leverages_follow_their_formula(void)
+{
+    for (int size = 1; size <= 9; size++)
+        for (int n_panels = 1; n_panels <= 3; n_panels++)
+            check_leverages(size, n_panels * kernels->panel);
+}
+
+int main(void)
+{
+    const kernel_test tests[] = {
+        TEST_IN(NN_F64, a_row_is_rotated_into_the_triangle),
+        TEST_IN(NN_F64, solve_inverts_the_triangle),
+        TEST_IN(NN_F64, whiten_divides_rows_by_minus_the_triangle),
+        TEST_IN(NN_F64, leverages_follow_their_formula),
+    };
+    return run_tests(tests, NN__COUNT(tests));
+}
