@@ -1,0 +1,62 @@
+"""The caller's data as arrays that C reads in place.
+
+C checks all values as it reads them, so nothing here makes a pass over plain arrays.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, csr_matrix
+from sklearn.utils import check_array
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Array | tuple[Array, Array, Array, int]
+Data: TypeAlias = Any  # whatever scikit-learn takes: an array, a list, a frame, a sparse matrix
+
+# Other types are converted to the first.
+_TYPES = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "bool")]
+_READABLE = frozenset(_TYPES)
+_CSR = (csr_array, csr_matrix)
+
+
+def is_plain(X: Data) -> bool:
+    """Whether X is a matrix that needs neither conversion nor scikit-learn's validation."""
+    if type(X) is np.ndarray:
+        return X.ndim == 2 and X.size > 0 and X.dtype in _READABLE and X.flags.aligned
+    return type(X) in _CSR and X.ndim == 2 and 0 not in X.shape and X.dtype in _READABLE
+
+
+def convert_features(X: Data, estimator: object) -> Data:
+    """X as a plain matrix."""
+    X = check_array(
+        X, "csr", dtype=_TYPES, ensure_all_finite=False, estimator=estimator, input_name="X"
+    )
+    return readable(X) if isinstance(X, np.ndarray) else X
+
+
+def view(X: Data) -> Matrix:
+    """A plain matrix as `_core` takes it."""
+    if isinstance(X, np.ndarray):
+        return X
+    contiguous = np.ascontiguousarray
+    return contiguous(X.data), contiguous(X.indices), contiguous(X.indptr), X.shape[1]
+
+
+def readable(values: Data) -> Array:
+    """Dense numbers, copied only if C cannot read their type."""
+    array = np.asarray(values)
+    if array.dtype not in _READABLE:
+        if array.dtype.kind == "c":
+            raise ValueError("Complex data not supported")
+        return array.astype(np.int64 if array.dtype.kind == "i" else np.float64)
+    return array if array.flags.aligned else array.copy()
+
+
+def row_weights(sample_weight: Data, n_rows: int) -> Array:
+    weights = readable(sample_weight)
+    if weights.ndim == 0:
+        return np.broadcast_to(weights, n_rows)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {n_rows} rows")
+    return weights

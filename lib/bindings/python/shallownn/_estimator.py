@@ -1,0 +1,283 @@
+"""What all five estimators share."""
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
+
+from . import _core, _files
+from ._arrays import Array, Data, convert_features, is_plain, row_weights, view
+from ._fitted import Fitted, Path
+from ._options import Option, Seed, seed_from, set_option, threads_from
+from ._progress import Progress, progress_bar
+from ._targets import Coding
+
+if TYPE_CHECKING:
+    import onnx
+
+# Watching a call makes C copy the model so as to roll back, which fewer rows are not worth.
+_WATCHED_ROWS = 256
+
+
+class Estimator(BaseEstimator):
+    """A kind of model fills in the options, and a task (_tasks.py) the targets."""
+
+    _KIND: ClassVar[int]
+    _OPTIONS: ClassVar[dict[str, Option]]
+
+    missing: str
+    random_state: Seed
+    n_jobs: int | None
+    verbose: int
+
+    _fitted: Fitted | None = None
+    _has_new_parameters = False
+
+    # ---- Parameters
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Notes changes, so that streams and predictions need not look for them in each call."""
+        super().__setattr__(name, value)
+        if self._fitted is not None and not name.startswith("_"):
+            self._has_new_parameters = True
+            if name == "n_jobs":
+                set_option(self._fitted.model, name, "threads", threads_from(self.n_jobs))
+
+    def _configure(self, model: _core.Model, n_rows: int | None) -> None:
+        """Sets the options for a fit to `n_rows` rows or, with None, for a stream."""
+        for name, option in self._OPTIONS.items():
+            set_option(model, name, option.key, option.text(getattr(self, name)))
+        set_option(model, "n_jobs", "threads", threads_from(self.n_jobs))
+
+    @classmethod
+    def _parameters_of(cls, model: _core.Model) -> dict[str, Any]:
+        """The inverse of `_configure`."""
+        options = cls._OPTIONS.items()
+        parameters = {name: option.value(model.get_text(option.key)) for name, option in options}
+        return parameters | {"random_state": model.get_int("seed")}
+
+    def _require_fitted(self) -> Fitted:
+        if self._fitted is None:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit()")
+        return self._fitted
+
+    def _require_current(self) -> Fitted:
+        """What has been learnt, with the options that the parameters now ask for."""
+        fitted = self._require_fitted()
+        if self._has_new_parameters:
+            self._configure(fitted.model, None)
+            self._has_new_parameters = False
+        return fitted
+
+    def _create(
+        self, coding: Coding, n_features: int, names: Array | None, n_rows: int | None
+    ) -> Fitted:
+        model = _core.Model(self._KIND)
+        model.set("task", coding.task)
+        set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
+        self._configure(model, n_rows)
+        return Fitted(model, coding, n_features, names)
+
+    def _adopt(self, fitted: Fitted) -> Self:
+        vars(self).update(_fitted=fitted, _has_new_parameters=False)
+        return self
+
+    # ---- Input
+
+    def _first_features(self, X: Data) -> tuple[Data, Array | None]:
+        """X as a plain matrix, and its column names."""
+        if is_plain(X):
+            return X, None
+        x = convert_features(X, self)
+        blank = BaseEstimator()  # a fit that fails must leave this estimator as it was
+        validate_data(blank, X, skip_check_array=True)
+        return x, getattr(blank, "feature_names_in_", None)
+
+    def _features(self, fitted: Fitted, X: Data) -> Data:
+        """X as a plain matrix, checked against the columns that were learnt."""
+        if is_plain(X) and X.shape[1] == fitted.n_features and fitted.feature_names is None:
+            return X
+        x = convert_features(X, self)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return x
+
+    def _targets(self, y: Data) -> Array:
+        raise NotImplementedError
+
+    def _coding_for(self, y: Array) -> Coding:
+        raise NotImplementedError
+
+    def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
+        return None, None
+
+    def _warm_layers(self) -> Sequence[tuple[Data, Data]]:
+        return ()
+
+    # ---- Training
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        X_val: Data = None,
+        y_val: Data = None,
+        layers: Iterable[tuple[Data, Data]] | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Train afresh. A failure or an interrupt leaves the estimator as it was.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n_rows, n_features)
+        y : array of shape (n_rows,) or (n_rows, n_outputs)
+        sample_weight : array of shape (n_rows,), optional
+            A row of weight 2 counts as two rows.
+        X_val, y_val : optional
+            Rows on which an MLP stops early and picks its best weights.
+        layers : list of (weights, biases), optional
+            An ELM's hidden layer, or the layers that an MLP or a perceptron starts from.
+        progress : callable, optional
+            Called as `progress(fraction, epochs, loss)`. Returning True ends the fit and keeps
+            what it has learnt.
+        """
+        x, names = self._first_features(X)
+        y = self._targets(y)
+        fitted = self._create(self._coding_for(y), x.shape[1], names, x.shape[0])
+        fitted.set_layers(self._warm_layers() if layers is None else layers)
+
+        validation: tuple[Any, Any] = (None, None)
+        if (X_val is None) != (y_val is None):
+            raise ValueError("X_val and y_val must be given together")
+        if X_val is not None:
+            x_val = copy.copy(self)._adopt(fitted)._features(fitted, X_val)
+            validation = view(x_val), fitted.coding.encode(self._targets(y_val))
+        self._train(fitted.model.fit, fitted, x, y, sample_weight, validation, True, progress)
+        return self._adopt(fitted)
+
+    def _stream(self, X: Data, y: Array) -> tuple[Fitted, Data]:
+        """The model that a partial fit goes into, and X as a plain matrix."""
+        if self._fitted is None:
+            x, names = self._first_features(X)
+            return self._create(self._coding_for(y), x.shape[1], names, None), x
+        fitted = self._require_current()
+        return fitted, self._features(fitted, X)
+
+    def _learn_more(self, fitted: Fitted, x: Data, y: Array, sample_weight: Data) -> Self:
+        is_watched = len(y) >= _WATCHED_ROWS
+        self._train(fitted.model.partial_fit, fitted, x, y, sample_weight, (None, None), is_watched)
+        return self if fitted is self._fitted else self._adopt(fitted)
+
+    def _train(
+        self,
+        method: Callable[..., None],
+        fitted: Fitted,
+        x: Data,
+        y: Array,
+        sample_weight: Data,
+        validation: tuple[Any, Any],
+        is_watched: bool,
+        progress: Progress | None = None,
+    ) -> None:
+        coding = fitted.coding
+        weights = None if sample_weight is None else row_weights(sample_weight, x.shape[0])
+        data = (view(x), coding.encode(y), weights, *self._class_weights(coding), *validation)
+        if is_watched and self.verbose:
+            with progress_bar(type(self).__name__, progress) as draw:
+                method(*data, True, draw)
+        else:
+            method(*data, is_watched, progress)
+
+    def _from_layers(self, layers: Iterable[tuple[Data, Data]], coding: Coding) -> Fitted:
+        layers = list(layers)
+        fitted = self._create(coding, len(layers[0][0]) if layers else 0, None, None)
+        fitted.set_layers(layers)
+        if not fitted.model.get_int("fitted") or fitted.model.get_int("n_layers") != len(layers):
+            raise ValueError(f"{len(layers)} layers do not make a whole {type(self).__name__}")
+        return fitted
+
+    # ---- Use
+
+    def predict(self, X: Data) -> Array:
+        """The label or the targets of each row, in the type that `y` had."""
+        fitted = self._fitted or self._require_fitted()
+        x = self._features(fitted, X)
+        output = fitted.empty_targets(x.shape[0])
+        fitted.model.predict(view(x), output)
+        return fitted.coding.decode(output)
+
+    def save(self, path: Path, *, serving: bool = False) -> None:
+        """Write a model file for `shallownn.load` or C's `nn_model_load`, atomically.
+
+        With `serving`, the file holds no training state and none of the rows of a young stream.
+        """
+        fitted = self._require_current()
+        if serving:
+            fitted = fitted.clone(_core.CLONE_SERVING)
+        _files.save(fitted, self.get_params(deep=False), path)
+
+    def export_c(self, path: Path, prefix: str = "model") -> None:
+        """Write the model as one C99 file that needs no heap and only <math.h>."""
+        self._require_fitted().model.export_c(os.fsencode(path), prefix)
+
+    def to_onnx(self) -> "onnx.ModelProto":
+        """The model as an ONNX graph. Needs the extra `shallownn[onnx]`."""
+        from ._onnx import to_onnx
+
+        return to_onnx(self)
+
+    # ---- What was learnt
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._require_fitted().n_features
+
+    @property
+    def feature_names_in_(self) -> Array:
+        names = self._require_fitted().feature_names
+        if names is None:
+            raise AttributeError("feature_names_in_: the training data had no column names")
+        return names
+
+    @property
+    def n_outputs_(self) -> int:
+        """The network's outputs. Two classes share one."""
+        return self._require_fitted().model.get_int("n_outputs")
+
+    @property
+    def n_samples_seen_(self) -> int:
+        """The rows of the last fit, and of all partial fits and merges since."""
+        return self._require_fitted().model.get_int("rows_seen")
+
+    @property
+    def precision_(self) -> np.dtype[Any]:
+        """The type that the network computes in."""
+        return np.dtype(self._require_fitted().model.get_text("fitted_precision"))
+
+    @property
+    def coefs_(self) -> list[Array]:
+        """Each layer's weights in the caller's units, of shape (inputs, units)."""
+        return [weights for weights, _ in self._require_fitted().layers()]
+
+    @property
+    def intercepts_(self) -> list[Array]:
+        """Each layer's biases in the caller's units."""
+        return [biases for _, biases in self._require_fitted().layers()]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.missing == "mean"
+        return tags

@@ -1,0 +1,106 @@
+"""All that an estimator has learnt."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Data, Matrix, readable, view
+from ._targets import Coding
+
+Layer: TypeAlias = tuple[Array, Array]
+Path: TypeAlias = str | bytes | os.PathLike[str]
+
+_FLOAT32 = np.dtype(np.float32)
+_FLOAT64 = np.dtype(np.float64)
+
+
+def get_names(model: _core.Model, key: str) -> list[str]:
+    return [name.decode(errors="surrogateescape") for name in model.get_names(key)]
+
+
+def set_names(model: _core.Model, key: str, names: Iterable[str]) -> None:
+    model.set_names(key, tuple(name.encode(errors="surrogateescape") for name in names))
+
+
+class Fitted:
+    """A C model with the meaning of its columns and labels.
+
+    The attributes never change, so a thread that holds one `Fitted` sees a consistent whole while
+    another refits the estimator.
+    """
+
+    def __init__(
+        self, model: _core.Model, coding: Coding, n_features: int, feature_names: Array | None
+    ) -> None:
+        self.model = model
+        self.coding = coding
+        self.n_features = n_features
+        self.feature_names = feature_names
+        set_names(model, "labels", coding.codes)
+        set_names(model, "features", () if feature_names is None else feature_names)
+
+    def __getstate__(self) -> dict[str, Any]:
+        model = self.model
+        return vars(self) | {"model": (model.to_bytes(), model.get_text("threads"))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        data, threads = state["model"]
+        vars(self).update(state, model=_core.Model.from_bytes(data))
+        self.model.set("threads", threads)
+
+    def clone(self, parts: int) -> "Fitted":
+        return Fitted(self.model.clone(parts), self.coding, self.n_features, self.feature_names)
+
+    def recoded(self, coding: Coding) -> "Fitted":
+        """This, or a copy whose labels follow `coding`, which has all of their names."""
+        if coding is self.coding or coding.codes == self.coding.codes:
+            return self
+        model = self.model.clone(_core.CLONE_ALL)
+        model.set_labels(coding.encode(self.classes()))
+        return Fitted(model, coding, self.n_features, self.feature_names)
+
+    def array(self, key: str, dtype: type = np.float64) -> Array:
+        values: Array = np.empty(self.model.get_array(key), dtype)
+        return values[: self.model.get_array(key, values)]
+
+    def classes(self) -> Array:
+        if self.coding.task == "multilabel":
+            return np.arange(self.model.get_int("n_outputs"))
+        return self.coding.decode(self.array("labels", np.int64))
+
+    def layers(self) -> list[Layer]:
+        """Read-only, since a change to these copies would not reach the model."""
+        layers = []
+        for index in range(self.model.get_int("n_layers")):
+            shape = self.model.get_layer_shape(index)
+            weights, biases = np.empty(shape), np.empty(shape[1])
+            self.model.get_layer(index, weights, biases)
+            weights.flags.writeable = biases.flags.writeable = False
+            layers.append((weights, biases))
+        return layers
+
+    def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> None:
+        for index, (weights, biases) in enumerate(layers):
+            self.model.set_layer(index, readable(weights), readable(np.atleast_1d(biases)))
+
+    def empty_targets(self, n_rows: int) -> Array:
+        """Room for a prediction of each row. As in scikit-learn, a single column is a vector."""
+        coding = self.coding
+        n_columns = 1 if coding.task == "classify" else self.model.get_int("n_outputs")
+        return np.empty(n_rows if n_columns == 1 else (n_rows, n_columns), coding.output_dtype)
+
+    def compute(self, method: Callable[[Matrix, Array], None], x: Data, width_key: str) -> Array:
+        """The real-valued output of a method of the model, in the precision of `x`."""
+        while True:
+            width = self.model.get_int(width_key)
+            output = np.empty((x.shape[0], width), _FLOAT32 if x.dtype == _FLOAT32 else _FLOAT64)
+            try:
+                method(view(x), output)
+                return output
+            except ValueError:
+                # Unless another thread has just added a class, the input is at fault.
+                if self.model.get_int(width_key) == width:
+                    raise

@@ -1,0 +1,103 @@
+"""Targets as C takes them, and predictions as the caller gave the targets."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._arrays import Array, Data, readable
+
+_INT64 = np.dtype(np.int64)
+
+
+def as_targets(y: Data) -> Array:
+    if type(y) is np.ndarray and y.ndim in (1, 2):
+        return y
+    if y is None:
+        raise ValueError("training requires y to be passed, but the target y is None")
+    array = np.asarray(y.toarray() if issparse(y) else y)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"y must have one or two dimensions, but has the shape {array.shape}")
+    return array
+
+
+def as_labels(y: Data, allows_multilabel: bool) -> Array:
+    """One label for each row, or a matrix of indicators."""
+    labels = as_targets(y)
+    if labels.ndim == 2 and (labels.shape[1] == 1 or not allows_multilabel):
+        labels = column_or_1d(labels, warn=True)
+    return labels
+
+
+def has_text(labels: Array) -> bool:
+    return labels.dtype.kind in "OUT"
+
+
+class Coding:
+    """Turns targets into C's numbers and back. Never changed once made.
+
+    Text goes to C as its position in `names`. These are kept sorted, so that C's order of the
+    classes is scikit-learn's.
+    """
+
+    def __init__(self, task: str, dtype: np.dtype[Any], names: Iterable[str] = ()) -> None:
+        self.task = task
+        self.dtype = dtype
+        self.codes = {name: code for code, name in enumerate(names)}
+        self.names = np.array(list(self.codes), dtype.char) if self.codes else None
+        # What C writes predictions as.
+        self.output_dtype = dtype if task == "regress" else _INT64
+
+    @classmethod
+    def for_values(cls, y: Array) -> Self:
+        return cls("regress", np.dtype(np.float32 if y.dtype == np.float32 else np.float64))
+
+    @classmethod
+    def for_labels(cls, y: Array) -> "Coding":
+        coding = cls("classify" if y.ndim == 1 else "multilabel", y.dtype)
+        if not has_text(y):
+            return coding
+        if y.ndim == 2:
+            raise ValueError("y has several columns, so it must hold 0 and 1, not text or objects")
+        return coding.including(y)
+
+    def including(self, labels: Array) -> "Coding":
+        """This coding, or a wider one if `labels` holds new text."""
+        added = set(labels.tolist()).difference(self.codes)
+        if not added:
+            return self
+        for label in added:
+            if not isinstance(label, str):
+                raise ValueError(
+                    f"Unknown label type: {label!r} is among labels that must all be strings; "
+                    "give whole numbers in an array of numbers"
+                )
+        known = list(self.codes)
+        # A file from C may name its labels in any order, which new ones must not disturb.
+        names = sorted([*known, *added]) if known == sorted(known) else known + sorted(added)
+        return Coding(self.task, self.dtype, names)
+
+    def encode(self, y: Array) -> Array:
+        if self.names is not None:
+            try:
+                return np.fromiter(map(self.codes.__getitem__, y.tolist()), _INT64, len(y))
+            except KeyError as error:
+                raise ValueError(f"the label {error} is not among the classes") from None
+        kind = y.dtype.kind
+        if self.task != "regress" and kind not in "ib":
+            if has_text(y):
+                raise ValueError("the model's labels are numbers, but these are text or objects")
+            if kind == "u" and y.max(initial=0) < 2**63:
+                return y.astype(_INT64)
+            if kind != "f" or (np.floor(y) != y).any():
+                check_classification_targets(y)
+                raise ValueError(f"Unknown label type: {y.dtype} values that int64 cannot hold")
+        return readable(y)
+
+    def decode(self, output: Array) -> Array:
+        if self.names is not None:
+            return self.names.take(output)
+        return output if self.dtype is self.output_dtype else output.astype(self.dtype, copy=False)

@@ -1,0 +1,197 @@
+"""What classifiers, regressors and networks with a hidden layer add to an estimator."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from sklearn.base import (
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
+
+from . import _core
+from ._arrays import Array, Data, readable, row_weights
+from ._estimator import Estimator
+from ._options import set_option
+from ._targets import Coding, as_labels, as_targets, has_text
+
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+
+
+def _with_weightless_rows(x: Data, sample_weight: Data, count: int) -> tuple[Data, Array]:
+    """Adds rows of weight 0, from which C learns only that their labels are classes."""
+    n_rows = x.shape[0]
+    weights = row_weights(1.0 if sample_weight is None else sample_weight, n_rows)
+    return x[np.pad(np.arange(n_rows), (0, count))], np.pad(weights, (0, count))
+
+
+class Classifier(ClassifierMixin, Estimator):
+    _ALLOWS_MULTILABEL: ClassVar[bool] = True
+
+    class_weight: ClassWeight
+
+    def _configure(self, model: _core.Model, n_rows: int | None) -> None:
+        super()._configure(model, n_rows)
+        is_rule = self.class_weight is not None and not isinstance(self.class_weight, Mapping)
+        rule = str(self.class_weight) if is_rule else "none"
+        set_option(model, "class_weight", "class_weight", rule)
+
+    @classmethod
+    def _parameters_of(cls, model: _core.Model) -> dict[str, Any]:
+        rule = model.get_text("class_weight")
+        return super()._parameters_of(model) | {"class_weight": None if rule == "none" else rule}
+
+    def _targets(self, y: Data) -> Array:
+        return as_labels(y, self._ALLOWS_MULTILABEL)
+
+    def _coding_for(self, y: Array) -> Coding:
+        return Coding.for_labels(y)
+
+    def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
+        given = self.class_weight
+        if not given or isinstance(given, str):
+            return None, None
+        if any(isinstance(label, str) != bool(coding.codes) for label in given):
+            raise ValueError("the keys of class_weight are not of the type of the labels")
+        if coding.codes:
+            given = {code: given.get(name, 1) for name, code in coding.codes.items()}
+        return readable(list(given)), np.array(list(given.values()), float)
+
+    def partial_fit(
+        self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
+    ) -> Self:
+        """Learn from more rows, in one pass, after a fit or from nothing.
+
+        New labels may appear at any time, so `classes` is optional. Those that it lists join
+        `classes_` at once.
+        """
+        y = self._targets(y)
+        absent = self._absent_classes(classes, y) if classes is not None and y.ndim == 1 else []
+        if absent:
+            y = np.concatenate([y, absent])
+        fitted, x = self._stream(X, y)
+        if absent:
+            x, sample_weight = _with_weightless_rows(x, sample_weight, len(absent))
+        if fitted.coding.codes:
+            fitted = fitted.recoded(fitted.coding.including(y))
+        return self._learn_more(fitted, x, y, sample_weight)
+
+    def _absent_classes(self, classes: Data, y: Array) -> list[Any]:
+        """Those that neither the model nor `y` has."""
+        listed = np.asarray(classes)
+        if has_text(listed) != has_text(y):
+            raise ValueError("classes and y must both be numbers, or both be text")
+        known = self._fitted.classes().tolist() if self._fitted else ()
+        unseen = set(listed.tolist()).difference(known)
+        return list(unseen and unseen.difference(y.tolist()))
+
+    def set_layers(self, layers: Iterable[tuple[Data, Data]], classes: Data = None) -> Self:
+        """Become the network of these (weights, biases), with no training.
+
+        `classes` are in increasing order. They default to -1 and +1 for one output, and to
+        0, 1, 2... for three or more.
+        """
+        labels = np.asarray([0] if classes is None else classes)
+        fitted = self._from_layers(layers, Coding.for_labels(labels))
+        if classes is not None:
+            fitted.model.set_labels(fitted.coding.encode(labels))
+        return self._adopt(fitted)
+
+    def decision_function(self, X: Data) -> Array:
+        """A score for each class. Two classes share one, which is positive for `classes_[1]`."""
+        fitted = self._require_fitted()
+        scores = fitted.compute(fitted.model.predict_scores, self._features(fitted, X), "n_outputs")
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict_proba(self, X: Data) -> Array:
+        """A calibrated probability for each of `classes_`."""
+        fitted = self._require_fitted()
+        width_key = "n_classes" if fitted.coding.task == "classify" else "n_outputs"
+        return fitted.compute(fitted.model.predict_proba, self._features(fitted, X), width_key)
+
+    def predict_log_proba(self, X: Data) -> Array:
+        """The logarithm of `predict_proba`."""
+        probabilities = self.predict_proba(X)
+        with np.errstate(divide="ignore"):
+            return np.log(probabilities, out=probabilities)
+
+    @property
+    def classes_(self) -> Array:
+        return self._require_fitted().classes()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = self._ALLOWS_MULTILABEL
+        return tags
+
+
+class Regressor(RegressorMixin, Estimator):
+    def _targets(self, y: Data) -> Array:
+        return as_targets(y)
+
+    def _coding_for(self, y: Array) -> Coding:
+        return Coding.for_values(y)
+
+    def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Learn from more rows, in one pass, after a fit or from nothing."""
+        y = as_targets(y)
+        fitted, x = self._stream(X, y)
+        return self._learn_more(fitted, x, y, sample_weight)
+
+    def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> Self:
+        """Become the network of these (weights, biases), with no training."""
+        return self._adopt(self._from_layers(layers, Coding("regress", np.dtype(np.float64))))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class Layered(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    def transform(self, X: Data) -> Array:
+        """The values of the last hidden layer."""
+        fitted = self._require_fitted()
+        return fitted.compute(fitted.model.transform, self._features(fitted, X), "n_hidden")
+
+    @property
+    def n_hidden_(self) -> int:
+        """The units of the last hidden layer."""
+        return self._require_fitted().model.get_int("n_hidden")
+
+    _n_features_out = n_hidden_
+
+    @property
+    def validation_error_(self) -> float:
+        """An ELM's leave-one-out RMSE, or an MLP's best validation loss. NaN if there is none."""
+        return self._require_fitted().model.get_real("validation_error")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class Iterative(Estimator):
+    """A model that trains by epochs."""
+
+    warm_start: bool
+
+    def _warm_layers(self) -> list[tuple[Data, Data]]:
+        return self._fitted.layers() if self.warm_start and self._fitted else []
+
+    @property
+    def n_iter_(self) -> int:
+        """The epochs of the last call."""
+        return self._require_fitted().model.get_int("epochs_run")
+
+    def _curve(self, key: str) -> list[float]:
+        curve: list[float] = self._require_fitted().array(key).tolist()
+        return curve
+
+    @property
+    def loss_curve_(self) -> list[float]:
+        """The mean loss in each epoch of the last call. For a perceptron, the share of mistakes."""
+        return self._curve("loss_curve")
