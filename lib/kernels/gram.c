@@ -8,7 +8,8 @@
 typedef integer word;
 typedef vint vword;
 enum { WORD_ROWS = DOT_DEPTH, UNIT = 127, BIAS_BITS = DOT_BIAS ? (int32_t)0x80808080U : 0 };
-_Static_assert(255.0 * UNIT * WORD_ROWS * NN__GRAM_WORDS < 0x1p31, "a block's sums fit 32 bits");
+_Static_assert(255LL * UNIT * WORD_ROWS * NN__GRAM_WORDS <= INT32_MAX,
+               "a block's sums fit 32 bits");
 
 INLINE vword multiply_add(vword sum, word a, vword b)
 {
