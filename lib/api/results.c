@@ -7,8 +7,8 @@ enum { ALL = NN__FOR_ALL, PERCEPTRON = NN__FOR_PERCEPTRON, MLP = NN__FOR_MLP, EL
 // clang-format off
 enum {
     KIND, FITTED, ROWS_SEEN, N_FEATURES, N_OUTPUTS, N_CLASSES, N_LAYERS, TASK, PRECISION, MISSING,
-    LABELS, CENTER, GAIN, LIMIT, MEAN, CALIBRATION, N_HIDDEN, ACTIVATION, RIDGE, SOLVER, RANK,
-    VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES
+    LABELS, CENTER, GAIN, LIMIT, MEAN, BIASES, CALIBRATION, N_HIDDEN, ACTIVATION, RIDGE, SOLVER,
+    RANK, VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES
 };
 
 static const nn__key keys[] = {
@@ -27,6 +27,7 @@ static const nn__key keys[] = {
     [GAIN] = {"input_gain", ALL, "what each centred feature is multiplied by"},
     [LIMIT] = {"input_limit", ALL, "the bound on each scaled feature"},
     [MEAN] = {"input_mean", ALL, "each feature's training mean"},
+    [BIASES] = {"input_biases", ALL, "layer 0's biases, for the scaled features"},
     [CALIBRATION] = {"calibration", ALL, "(a, b) of the logit a s + b s |s|"},
     [N_HIDDEN] = {"n_hidden", MLP | ELM, "units of the last hidden layer"},
     [ACTIVATION] = {"fitted_activation", MLP | ELM, "the hidden units' function"},
@@ -76,6 +77,14 @@ static nn__setting accuracies(const nn__report *report, nn__arena *scratch)
     return array(curve, NN_F64, report->n_epochs);
 }
 
+static nn__setting biases(const nn__layer *layer, nn__arena *scratch)
+{
+    double *values = NN__NEW(scratch, double, layer->n_units);
+    for (int64_t j = 0; values && j < layer->n_units; j++)
+        values[j] = nn__layer_get(layer, nn__bias_row(layer), j);
+    return array(values, NN_F64, layer->n_units);
+}
+
 static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena *scratch)
 {
     const nn__network *network = &fitted->network;
@@ -95,6 +104,7 @@ static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena 
     case GAIN: return array(scaling->gain, NN_F64, n_features);
     case LIMIT: return array(scaling->limit, NN_F64, n_features);
     case MEAN: return array(scaling->mean, NN_F64, n_features);
+    case BIASES: return biases(network->layers, scratch);
     case CALIBRATION: return array(network->link, NN_F64, 2);
     case N_HIDDEN: return integer(nn__output_layer(network)->n_inputs);
     case ACTIVATION: return text(nn__activation_names[network->activation]);
