@@ -1,0 +1,107 @@
+"""The speed targets. Rows of one group share entries, and are timed in turns together."""
+
+from job import Data, Entry, Job, Row, against
+
+FASHION, LETTER = Data("fashion"), Data("letter")
+ODD = Data(rows=16_000, cols=13, classes=5)
+MB = 1e6
+
+E1 = Job("elm", "fit", FASHION, (2048,), ridge=1)
+E3 = Job("elm", "fit", Data(rows=100_000, cols=16, dtype="float64"), (256,), ridge=0)
+E4 = Job("elm", "fit", Data(rows=500_000, cols=16), (256,), ridge=1)
+E5 = Job("elm", "learn_row", Data(rows=4096, cols=16), (50,), forgetting=0.997)
+STREAM = Job("elm", "stream", Data(rows=10_000_000, cols=8), (50,), solver="svd")
+M1 = Job("mlp", "fit", LETTER, (64,), "tanh", epochs=10, batch=32)
+M2 = Job("mlp", "fit", LETTER, (128, 128), "relu", epochs=10, batch=128)
+M3 = Job("mlp", "fit", FASHION, (256,), "relu", epochs=5, batch=256)
+P1 = Job("perceptron", "fit", FASHION, epochs=5)
+P2 = Job("perceptron", "fit", Data(rows=1_000_000, cols=20, classes=2), epochs=5)
+I1 = M1.but(call="predict_row")
+I2 = M1.but(call="predict_rows")
+I3 = M3.but(call="predict_rows")
+
+
+def python(job, **changes):
+    return Entry("Python", job.but(**changes))
+
+
+def resized(job, factor):
+    return python(job, data=job.data.but(rows=round(factor * job.data.rows)))
+
+
+def elm_routes(id, job, peers):
+    """The same fit on the peers' own arithmetic, and by the exact route."""
+    dense = python(job, init="normal", solver="gram")
+    return [
+        Row(f"{id}-gram", "... dense float32 layer, float32 Gram", dense, peers, 1),
+        Row(f"{id}-svd", "... solver = svd", python(job, solver="svd"), peers),
+    ]
+
+
+def with_no_cliff(row):
+    """13-37-5 has a quarter of the weights, so it must not be slower than 16-64-26. Float64 fills
+    half as many lanes and has a longer tanh, so it may take up to three times as long."""
+    side, job, tuned = row.ours.side, row.ours.job, {"16-64-26 float32": row.ours}
+    odd = Entry(side, job.but(data=ODD, hidden=(37,)))
+    double = Entry(side, job.but(data=job.data.but(dtype="float64")))
+    return [
+        row,
+        Row(f"{row.id}-odd", "... 13-37-5", odd, tuned, 1),
+        Row(f"{row.id}-f64", "... float64", double, tuned, 1 / 3),
+    ]
+
+
+def training(id, work, job, target, *sides):
+    return Row(id, work, python(job), against(job, *sides), target, as_accurate=True)
+
+
+E1_PEERS = against(E1, "NumPy", "hpelm", "scikit-elm")
+E4_PEERS = against(E4, "hpelm")
+EIGHT_BIT = {"needs_dot": True, "as_accurate": True}
+E1_BOUNDS = {**EIGHT_BIT, "least_score": 0.855, "most_memory": 250 * MB}
+MLPS = ("PyTorch", "scikit-learn")
+
+# fmt: off
+GROUPS = [
+    [
+        Row("E1", "ELM fit, Fashion-MNIST, 2048 units", python(E1), E1_PEERS, 3, **E1_BOUNDS),
+        *elm_routes("E1", E1, E1_PEERS),
+        Row("E2", "The same, choosing the ridge", python(E1, ridge=None), E1_PEERS, 2, **E1_BOUNDS),
+    ],
+    [
+        Row("E3", "ELM pseudo-inverse, 100000 x 16, 256 units", python(E3),
+            against(E3, "NumPy lstsq", "NumPy pinv"), 2.5),
+    ],
+    [
+        Row("E4", "ELM fit, 500000 x 16, 256 units", python(E4), E4_PEERS, 2, **EIGHT_BIT),
+        *elm_routes("E4", E4, E4_PEERS),
+        Row("E4-tenfold", "... ten times the rows", resized(E4, 10), {"E4": python(E4)}, 1 / 12,
+            memory_of=python(E4)),
+    ],
+    [
+        Row("E5", "ELM learns one row from C, 50 units", Entry("C", E5),
+            against(E5, "hpelm", "scikit-elm"), 5),
+    ],
+    [
+        Row("E5-stream", "... ten million rows, in chunks", python(STREAM),
+            {"batch fit": python(STREAM, call="fit")}, 0.5, memory_of=resized(STREAM, 0.1)),
+    ],
+    with_no_cliff(training("M1", "MLP epoch, letter, 16-64-26", M1, 25, "FANN", *MLPS)),
+    [training("M2", "MLP epoch, letter, 16-128-128-26", M2, 4, *MLPS)],
+    [training("M3", "MLP epoch, Fashion-MNIST, 784-256-10", M3, 1.5, *MLPS)],
+    [training("P1", "Perceptron epoch, Fashion-MNIST", P1, 8, "scikit-learn")],
+    [training("P2", "Perceptron epoch, 1000000 x 20", P2, 4, "scikit-learn")],
+    [
+        *with_no_cliff(
+            Row("I1", "Predict one row from C, 16-64-26", Entry("C", I1), against(I1, "FANN"), 12)),
+        Row("I1-rust", "... from Rust", Entry("Rust", I1), against(I1, "C"), 1 / 1.1),
+    ],
+    with_no_cliff(
+        Row("I2", "Predict a batch, 16-64-26, a row", python(I2), against(I2, "ONNX Runtime"), 2)),
+    [Row("I3", "Predict a batch, 784-256-10, a row", python(I3), against(I3, "ONNX Runtime"), 1)],
+    [
+        Row("I4", "Predict one row from Python, 16-64-26", python(I1),
+            against(I1, "ONNX Runtime", "scikit-learn"), 2),
+    ],
+]
+# fmt: on

@@ -1,0 +1,17 @@
+"""Who takes part, and the module and class that speak for each."""
+
+SIDES = {
+    "Python": "ours:Ours",
+    "C": "native:FromC",
+    "Rust": "native:FromRust",
+    "FANN": "native:Fann",
+    "hpelm": "hp_elm:Hpelm",
+    "NumPy": "plain_numpy:Blocked",
+    "NumPy lstsq": "plain_numpy:Lstsq",
+    "NumPy pinv": "plain_numpy:Pinv",
+    "ONNX Runtime": "onnx_runtime:OnnxRuntime",
+    "PyTorch": "pytorch:PyTorch",
+    "scikit-elm": "scikit_elm:ScikitElm",
+    "scikit-learn": "scikit_learn:ScikitLearn",
+}
+OURS = ("Python", "C", "Rust")

@@ -1,0 +1,55 @@
+"""shallownn's estimators. Whatever a job leaves open stays at its default."""
+
+import shallownn
+
+from sides.scikit_learn import Estimator, given
+
+
+class Ours(Estimator):
+    @classmethod
+    def describe(cls):
+        return shallownn.build_info()
+
+    def create(self, job):
+        settings = given(random_state=job.data.split or 0, activation=job.activation)
+        if job.model == "perceptron":
+            every_epoch = given(max_iter=job.epochs, n_iter_no_change=job.epochs and 0)
+            return shallownn.Perceptron(**settings, **every_epoch)
+        if job.model == "mlp":
+            kind = shallownn.MLPClassifier if self.classes else shallownn.MLPRegressor
+            shape = given(hidden_layer_sizes=job.hidden, max_iter=job.epochs, batch_size=job.batch)
+            return kind(**settings, **shape)
+        kind = shallownn.ELMClassifier if self.classes else shallownn.ELMRegressor
+        settings |= given(
+            n_hidden=job.hidden and job.hidden[0],
+            alpha=job.ridge,
+            solver=job.solver,
+            init=job.init,
+            forgetting=job.forgetting,
+        )
+        return kind(**settings)
+
+    def fit(self, x, y):
+        super().fit(x, y)
+        if self.job.epochs and self.job.call == "fit" and self.state.n_iter_ != self.job.epochs:
+            raise RuntimeError(f"{self.state.n_iter_} epochs ran, of {self.job.epochs}")
+
+    def interval(self, x):
+        return self.state.predict_interval(x)
+
+    def transform(self, x):
+        return self.state.transform(x)
+
+    def shard(self, rows):
+        other = Ours(self.job)
+        other.state = self.state.empty_clone().partial_fit(*rows)
+        return other
+
+    def merge(self, other):
+        self.state.merge(other.state)
+
+    def save(self, path):
+        self.state.save(path)
+
+    def load(self, path):
+        return shallownn.load(path)
