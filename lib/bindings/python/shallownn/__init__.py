@@ -59,9 +59,9 @@ def load(path: Path) -> _Model:
     Unlike a pickle, a model file cannot run code.
     """
     model = _core.Model.load(os.fsencode(path))
-    fitted, saved = _files.restore(model)
-    estimators = _REGRESSORS if fitted.coding.task == "regress" else _CLASSIFIERS
-    kind = estimators[model.get_text("kind")]
-    estimator = kind(**kind._parameters_of(model))
+    estimators = _REGRESSORS if model.get_text("fitted_task") == "regress" else _CLASSIFIERS
+    estimator = estimators[model.get_text("kind")]()
+    fitted, saved = _files.restore(model, estimator._parameters_of(model))
     estimator.set_params(**{name: saved[name] for name in estimator.get_params() if name in saved})
+    estimator._set_threads(model)
     return estimator._adopt(fitted)

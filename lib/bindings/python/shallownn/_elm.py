@@ -58,15 +58,16 @@ class _ELM(Layered):
         ours, theirs = self._require_current(), other._require_current()
         if ours is theirs:
             raise ValueError("a model cannot be merged with itself")
-        names = ours.feature_names, theirs.feature_names
-        if names[0] is not None and names[1] is not None and not np.array_equal(*names):
+        names, others = ours.feature_names, theirs.feature_names
+        if names is not None and others is not None and not np.array_equal(names, others):
             raise ValueError("the models have different feature names")
         if bool(ours.coding.codes) != bool(theirs.coding.codes):
             raise ValueError("the labels of one model are text, and those of the other are not")
 
-        if theirs.coding.names is not None:
-            coding = ours.coding.including(theirs.coding.names)
-            ours, theirs = ours.recoded(coding), theirs.recoded(coding)
+        if ours.coding.task == theirs.coding.task == "classify":
+            ours = ours.recoded(ours.coding.including(theirs.classes()))
+            if theirs.coding.codes != ours.coding.codes:
+                theirs = theirs.recoded(ours.coding)
         ours.model.merge(theirs.model)
         return self._adopt(ours)
 

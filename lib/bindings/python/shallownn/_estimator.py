@@ -41,7 +41,7 @@ class Estimator(BaseEstimator):
     # ---- Parameters
 
     def _store(self, arguments: dict[str, Any]) -> None:
-        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+        self.__dict__.update((name, value) for name, value in arguments.items() if name != "self")
 
     def __setattr__(self, name: str, value: object) -> None:
         """Notes changes, so that streams and predictions need not look for them in each call."""
@@ -49,13 +49,21 @@ class Estimator(BaseEstimator):
         if self._fitted is not None and not name.startswith("_"):
             self._has_new_parameters = True
             if name == "n_jobs":
-                set_option(self._fitted.model, name, "threads", threads_from(self.n_jobs))
+                self._set_threads(self._fitted.model)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self._fitted is not None:
+            self._set_threads(self._fitted.model)
+
+    def _set_threads(self, model: _core.Model) -> None:
+        set_option(model, "n_jobs", "threads", threads_from(self.n_jobs))
 
     def _configure(self, model: _core.Model, n_rows: int | None) -> None:
         """Sets the options for a fit to `n_rows` rows or, with None, for a stream."""
         for name, option in self._OPTIONS.items():
             set_option(model, name, option.key, option.text(getattr(self, name)))
-        set_option(model, "n_jobs", "threads", threads_from(self.n_jobs))
+        self._set_threads(model)
 
     @classmethod
     def _parameters_of(cls, model: _core.Model) -> dict[str, Any]:
@@ -87,7 +95,7 @@ class Estimator(BaseEstimator):
         return Fitted(model, coding, n_features, names)
 
     def _adopt(self, fitted: Fitted) -> Self:
-        vars(self).update(_fitted=fitted, _has_new_parameters=False)
+        self.__dict__.update(_fitted=fitted, _has_new_parameters=False)
         return self
 
     # ---- Input
@@ -223,7 +231,7 @@ class Estimator(BaseEstimator):
         fitted = self._require_current()
         if serving:
             fitted = fitted.clone(_core.CLONE_SERVING)
-        _files.save(fitted, self.get_params(deep=False), path)
+        _files.save(fitted, self.get_params(), self._parameters_of(fitted.model), path)
 
     def export_c(self, path: Path, prefix: str = "model") -> None:
         """Write the model as one C99 file that needs no heap and only <math.h>."""

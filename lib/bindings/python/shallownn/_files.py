@@ -3,7 +3,8 @@
 import contextlib
 import json
 import os
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,19 +12,21 @@ from . import _core
 from ._fitted import Fitted, Path, get_names, set_names
 from ._targets import Coding
 
+Parameters: TypeAlias = dict[str, Any]
+
 _LIST = "python"
 _OF_THE_PROCESS = ("n_jobs", "verbose")
 
 
 def _plain(value: object) -> object:
-    """A parameter as JSON can hold it. A generator becomes None."""
-    if isinstance(value, dict):
-        return {"items": list(value.items())}  # JSON's keys are only text
-    return value
-
-
-def _from_numpy(value: object) -> object:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else None
+    """A parameter as JSON holds it. A generator becomes None."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {"items": [_plain(item) for item in value.items()]}  # JSON's keys are only text
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value if isinstance(value, str | int | float) else None
 
 
 def _restored(value: Any) -> object:
@@ -32,21 +35,28 @@ def _restored(value: Any) -> object:
     return tuple(value) if isinstance(value, list) else value
 
 
-def save(fitted: Fitted, parameters: dict[str, Any], path: Path) -> None:
-    kept = {name: _plain(v) for name, v in parameters.items() if name not in _OF_THE_PROCESS}
-    notes = {"task": fitted.coding.task, "dtype": fitted.coding.dtype.char, "parameters": kept}
-    set_names(fitted.model, _LIST, [json.dumps(notes, default=_from_numpy)])
+def save(fitted: Fitted, spelt: Parameters, implied: Parameters, path: Path) -> None:
+    """`implied` are the parameters as the options of the model give them."""
+    parameters = {
+        name: [_plain(value), _plain(implied.get(name))]
+        for name, value in spelt.items()
+        if name not in _OF_THE_PROCESS
+    }
+    notes = {"dtype": fitted.coding.dtype.char, "parameters": parameters}
+    set_names(fitted.model, _LIST, [json.dumps(notes)])
     fitted.model.save(os.fsencode(path))
 
 
-def _read_notes(model: _core.Model, task: str) -> tuple[str, dict[str, Any]]:
-    """A file from C has none, and C may have trained a file from Python for another task."""
+def _read_notes(model: _core.Model, implied: Parameters) -> tuple[str, Parameters]:
+    """A file from C has none, and an option that C has changed since outweighs its note."""
     with contextlib.suppress(ValueError, TypeError, LookupError, AttributeError):
         notes = json.loads(model.get_names(_LIST)[0])
-        if notes["task"] == task:
-            parameters = {name: _restored(value) for name, value in notes["parameters"].items()}
-            return np.dtype(notes["dtype"]).char, parameters
-    return "", {}
+        return np.dtype(notes["dtype"]).char, implied | {
+            name: _restored(value)
+            for name, (value, implied_then) in notes["parameters"].items()
+            if implied_then == _plain(implied.get(name))
+        }
+    return "", implied
 
 
 def _coding_of(model: _core.Model, task: str, dtype: str) -> Coding:
@@ -55,16 +65,17 @@ def _coding_of(model: _core.Model, task: str, dtype: str) -> Coding:
     labels = np.empty(model.get_array("labels"), np.int64)
     model.get_array("labels", labels)
     names = get_names(model, "labels")
-    if labels.size and labels[0] >= 0 and labels[-1] < len(names) == len(set(names)):
+    names_all = len(set(names)) == len(names) and ((labels >= 0) & (labels < len(names))).all()
+    if task == "classify" and names and names_all:
         return Coding(task, np.dtype("U" if dtype == "U" else "O"), names)
     holds_labels = np.dtype(dtype or "O").kind in "biuf" and (labels.astype(dtype) == labels).all()
     return Coding(task, np.dtype(dtype if holds_labels else np.int64))
 
 
-def restore(model: _core.Model) -> tuple[Fitted, dict[str, Any]]:
-    """A loaded model with the meaning of its numbers, and any parameters saved with it."""
+def restore(model: _core.Model, implied: Parameters) -> tuple[Fitted, Parameters]:
+    """A loaded model with the meaning of its numbers, and its parameters."""
     task = model.get_text("fitted_task")
-    dtype, parameters = _read_notes(model, task)
+    dtype, parameters = _read_notes(model, implied)
     n_features = model.get_int("n_features")
     names = get_names(model, "features")
     features = np.array(names, object) if len(names) == n_features else None

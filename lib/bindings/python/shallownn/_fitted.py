@@ -39,27 +39,27 @@ class Fitted:
         self.coding = coding
         self.n_features = n_features
         self.feature_names = feature_names
-        set_names(model, "labels", coding.codes)
-        set_names(model, "features", () if feature_names is None else feature_names)
+        if coding.codes:
+            set_names(model, "labels", coding.codes)
+        if feature_names is not None:
+            set_names(model, "features", feature_names)
 
     def __getstate__(self) -> dict[str, Any]:
-        model = self.model
-        return vars(self) | {"model": (model.to_bytes(), model.get_text("threads"))}
+        return vars(self) | {"model": self.model.to_bytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        data, threads = state["model"]
-        vars(self).update(state, model=_core.Model.from_bytes(data))
-        self.model.set("threads", threads)
+        vars(self).update(state, model=_core.Model.from_bytes(state["model"]))
 
     def clone(self, parts: int) -> "Fitted":
         return Fitted(self.model.clone(parts), self.coding, self.n_features, self.feature_names)
 
     def recoded(self, coding: Coding) -> "Fitted":
-        """This, or a copy whose labels follow `coding`, which has all of their names."""
-        if coding is self.coding or coding.codes == self.coding.codes:
+        """This, or a copy whose labels follow `coding`, which can hold them all."""
+        if coding is self.coding:
             return self
         model = self.model.clone(_core.CLONE_ALL)
-        model.set_labels(coding.encode(self.classes()))
+        if model.get_int("n_classes"):  # an empty clone has none
+            model.set_labels(coding.encode(self.classes()))
         return Fitted(model, coding, self.n_features, self.feature_names)
 
     def array(self, key: str, dtype: type = np.float64) -> Array:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
@@ -14,11 +13,9 @@ _INT64 = np.dtype(np.int64)
 
 
 def as_targets(y: Data) -> Array:
-    if type(y) is np.ndarray and y.ndim in (1, 2):
-        return y
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
-    array = np.asarray(y.toarray() if issparse(y) else y)
+    array = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
     if array.ndim not in (1, 2):
         raise ValueError(f"y must have one or two dimensions, but has the shape {array.shape}")
     return array
@@ -58,14 +55,22 @@ class Coding:
     @classmethod
     def for_labels(cls, y: Array) -> "Coding":
         coding = cls("classify" if y.ndim == 1 else "multilabel", y.dtype)
-        if not has_text(y):
-            return coding
-        if y.ndim == 2:
-            raise ValueError("y has several columns, so it must hold 0 and 1, not text or objects")
-        return coding.including(y)
+        return coding._including_text(y) if has_text(y) else coding
 
     def including(self, labels: Array) -> "Coding":
-        """This coding, or a wider one if `labels` holds new text."""
+        """This coding, or a wider one if it cannot give `labels` back."""
+        if self.codes:
+            return self._including_text(labels)
+        if labels.dtype == self.dtype or has_text(labels):
+            return self
+        with np.errstate(invalid="ignore"):
+            if (labels.astype(self.dtype) == labels).all():
+                return self
+        return Coding(self.task, np.promote_types(self.dtype, labels.dtype))
+
+    def _including_text(self, labels: Array) -> "Coding":
+        if labels.ndim == 2:
+            raise ValueError("y has several columns, but text labels come one to a row")
         added = set(labels.tolist()).difference(self.codes)
         if not added:
             return self
@@ -92,7 +97,7 @@ class Coding:
                 raise ValueError("the model's labels are numbers, but these are text or objects")
             if kind == "u" and y.max(initial=0) < 2**63:
                 return y.astype(_INT64)
-            if kind != "f" or (np.floor(y) != y).any():
+            if kind != "f" or (np.floor(y) < y).any():  # C names the place of a NaN
                 check_classification_targets(y)
                 raise ValueError(f"Unknown label type: {y.dtype} values that int64 cannot hold")
         return readable(y)

@@ -74,9 +74,7 @@ class Classifier(ClassifierMixin, Estimator):
         fitted, x = self._stream(X, y)
         if absent:
             x, sample_weight = _with_weightless_rows(x, sample_weight, len(absent))
-        if fitted.coding.codes:
-            fitted = fitted.recoded(fitted.coding.including(y))
-        return self._learn_more(fitted, x, y, sample_weight)
+        return self._learn_more(fitted.recoded(fitted.coding.including(y)), x, y, sample_weight)
 
     def _absent_classes(self, classes: Data, y: Array) -> list[Any]:
         """Those that neither the model nor `y` has."""
