@@ -1,0 +1,23 @@
+find_library(CSV_LIBRARY csv)
+find_path(CSV_INCLUDE_DIR csv.h)
+if(NOT CSV_LIBRARY OR NOT CSV_INCLUDE_DIR)
+  message(WARNING "The example tabular is left out: install libcsv-dev (Debian, Ubuntu)")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(tabular ${sources})
+target_compile_definitions(tabular PRIVATE _XOPEN_SOURCE=700)
+target_include_directories(tabular PRIVATE ${CSV_INCLUDE_DIR})
+target_link_libraries(tabular PRIVATE shallownn::shallownn ${CSV_LIBRARY} m)
+
+if(SHALLOWNN_TESTS)
+  set(tests ${PROJECT_SOURCE_DIR}/tests/examples/tabular)
+  add_executable(tabular_probe ${tests}/probe.c)
+  target_link_libraries(tabular_probe PRIVATE shallownn::shallownn)
+  foreach(name reading training predicting public_files)
+    add_test(NAME examples/tabular/${name}
+             COMMAND bash ${tests}/${name}.sh $<TARGET_FILE:tabular> $<TARGET_FILE:tabular_probe>)
+    set_tests_properties(examples/tabular/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+  endforeach()
+endif()

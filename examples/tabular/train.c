@@ -1,0 +1,179 @@
+/* Scores a model on held-out rows, then fits it to all the rows and saves it. */
+#include "classes.h"
+#include "commands.h"
+#include "encode.h"
+#include "progress.h"
+#include "report.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Whole numbers are classes if they are few, and recur. */
+enum { MOST_GUESSED_CLASSES = 20, FEWEST_ROWS_A_CLASS = 3 };
+
+typedef struct target {
+    const column *column;
+    double *values;
+    double *labels; /* increasing: the first MOST_CLASSES + 1 different values */
+    size_t n_labels;
+    const row *first_fraction; /* the first row whose value is no label, or NULL */
+} target;
+
+static void add_label(target *y, double label)
+{
+    if (y->n_labels > MOST_CLASSES ||
+        bsearch(&label, y->labels, y->n_labels, sizeof label, by_value))
+        return;
+    size_t k = y->n_labels++;
+    for (; k > 0 && y->labels[k - 1] > label; k--)
+        y->labels[k] = y->labels[k - 1];
+    y->labels[k] = label;
+}
+
+static target read_target(const encoder *e)
+{
+    target y = {.column = &e->schema->columns[e->schema->target],
+                .values = encode_target(e),
+                .labels = NEW(double, MOST_CLASSES + 1)};
+    for (size_t i = 0; i < e->table->n_rows; i++) {
+        add_label(&y, y.values[i]);
+        if (!y.first_fraction && (y.values[i] != floor(y.values[i]) || fabs(y.values[i]) > 0x1p53))
+            y.first_fraction = &e->table->rows[i];
+    }
+    return y;
+}
+
+static bool looks_like_classes(const target *y, size_t n_rows)
+{
+    return !y->first_fraction && y->n_labels <= MOST_GUESSED_CLASSES &&
+           (y->n_labels == 2 || n_rows >= FEWEST_ROWS_A_CLASS * y->n_labels);
+}
+
+static void check_task(const target *y, const table *t, bool classifies)
+{
+    const size_t j = y->column->place;
+    const char *name = shown(y->column->name), *first = shown(t->rows[0].cells[j]);
+    if (y->n_labels < 2)
+        stop("the target \"%s\" is \"%s\" in every row, so there is nothing to learn", name, first);
+    if (!classifies && y->column->kind == TEXT)
+        stop("line %zu: \"%s\" in \"%s\" is text, but --task regress needs numbers",
+             t->rows[0].line, first, name);
+    if (classifies && y->first_fraction)
+        stop(
+            "line %zu: \"%s\" in \"%s\" is not a whole number, as a class must be: pass --text %zu "
+            "to take each value as a class, or regress with an ELM or an MLP",
+            y->first_fraction->line, shown(y->first_fraction->cells[j]), name, j + 1);
+    if (classifies && y->n_labels > MOST_CLASSES)
+        stop("the target \"%s\" has over %d classes: regress with an ELM or an MLP", name,
+             MOST_CLASSES);
+}
+
+/* Returns whether the task is to classify. */
+static bool choose_task(const target *y, const table *t, const options *o)
+{
+    const char *asked = library_option(o, "task");
+    const bool has_choice = !asked && y->column->kind == NUMBER && o->model_kind != NN_PERCEPTRON;
+    const bool classifies =
+        asked ? strcmp(asked, "classify") == 0 : !has_choice || looks_like_classes(y, t->n_rows);
+    check_task(y, t, classifies);
+
+    const bool has_doubt = has_choice && !y->first_fraction && y->n_labels > 2;
+    printf("target    \"%s\": ", shown(y->column->name));
+    if (classifies)
+        printf("%zu classes%s\n", y->n_labels, has_doubt ? " (or pass --task regress)" : "");
+    else
+        printf("regression%s\n", has_doubt ? " (or pass --task classify)" : "");
+    return classifies;
+}
+
+static size_t *shuffled(size_t count, uint64_t seed)
+{
+    unsigned short state[3] = {0x330E, (unsigned short)seed, (unsigned short)(seed >> 16)};
+    size_t *order = NEW(size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = (size_t)(erand48(state) * (double)(i + 1));
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+/* A place for each row, with the held-out rows last, so that one matrix serves both fits. */
+typedef struct split {
+    size_t *places;
+    size_t n_fitted;
+} split;
+
+/* Holds out the same share of each class, and never its only row. */
+static split split_rows(const target *y, size_t n_rows, bool classifies, double share, int64_t seed)
+{
+    const size_t *order = shuffled(n_rows, (uint64_t)seed);
+    double *seen = NEW(double, y->n_labels);
+    split s = {NEW(size_t, n_rows), 0};
+    size_t end = n_rows;
+    for (size_t i = 0; i < n_rows; i++) {
+        const size_t r = order[i];
+        const size_t k = classifies ? place_of_label(y->values[r], y->labels, y->n_labels) : 0;
+        const double before = seen[k]++;
+        const bool is_held = before > 0 && round(seen[k] * share) > round(before * share);
+        s.places[r] = is_held ? --end : s.n_fitted++;
+    }
+    return s;
+}
+
+static nn_matrix rows_of(const double *values, size_t first, size_t count, size_t cols)
+{
+    return nn_matrix_f64(values + first * cols, (int64_t)count, (int64_t)cols);
+}
+
+/* The training state is left out: it is large, and predict has no use for it. */
+static void save(nn_model *model, const schema *s, const char *path)
+{
+    store_schema(s, model);
+    nn_model *serving;
+    check(nn_model_clone(model, NN_CLONE_SERVING, &serving));
+    const nn_status status = nn_model_save(serving, path);
+    nn_model_destroy(serving);
+    check(status);
+}
+
+void train(nn_model *model, const options *o)
+{
+    const words expected_names = words_from(&o->target, o->target != NULL);
+    table t = read_table(o, &expected_names);
+    const schema s = infer_schema(&t, o);
+    const encoder e = encoder_for(&t, &s, o);
+    const target labelled = read_target(&e);
+    report_inputs(&t, &s, e.decimal_mark);
+    const bool classifies = choose_task(&labelled, &t, o);
+    check(nn_set_text(model, "task", classifies ? "classify" : "regress"));
+
+    int64_t seed;
+    check(nn_get_int(model, "seed", &seed));
+    const split parts = split_rows(&labelled, t.n_rows, classifies, o->holdout, seed);
+    const size_t n_features = count_features(&s), n_held = t.n_rows - parts.n_fitted;
+    const double *x = encode_features(&e, parts.places);
+    double *y = NEW(double, t.n_rows);
+    for (size_t i = 0; i < t.n_rows; i++)
+        y[parts.places[i]] = labelled.values[i];
+
+    defer_interrupt();
+    if (n_held > 0) {
+        fit_with_progress(model, rows_of(x, 0, parts.n_fitted, n_features),
+                          rows_of(y, 0, parts.n_fitted, 1), "fitting to score");
+        report_scores(model, &s, rows_of(x, parts.n_fitted, n_held, n_features),
+                      rows_of(y, parts.n_fitted, n_held, 1));
+    } else if (o->holdout > 0) {
+        note("the rows are too few to hold any out, so there are no scores");
+    }
+    if (!o->output_path) {
+        note("no model is saved without -o MODEL.snn");
+        return;
+    }
+    fit_with_progress(model, rows_of(x, 0, t.n_rows, n_features), rows_of(y, 0, t.n_rows, 1),
+                      "fitting all rows");
+    save(model, &s, o->output_path);
+    printf("saved     %s, fitted to all %zu rows\n", o->output_path, t.n_rows);
+}

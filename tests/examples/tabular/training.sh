@@ -1,0 +1,138 @@
+# What train chooses, prints and saves.
+source "$(dirname "$0")/common.sh"
+
+# add_column NAME AWK_EXPRESSION: pets.csv with one more column in front, as more.csv.
+add_column() {
+    awk -v name="$1" "{ print (NR == 1 ? name : $2) \",\" \$0 }" pets.csv >more.csv
+}
+
+test_every_model_learns_and_is_saved_with_all_rows() {
+    for kind in elm mlp perceptron; do
+        run train pets.csv --target PET --model $kind -o m.snn
+        holds out 'held out  12 rows' 'accuracy  1.000 (0.500' '6      1.000      1.000  dog'
+        equal "$("$probe" key m.snn kind) $("$probe" key m.snn rows_seen)" "$kind 60"
+    done
+    equal "$("$probe" list m.snn features)" 'weight|price|colour=blue|colour=green|colour=red|'
+    equal "$("$probe" list m.snn labels)" 'cat|dog|'
+}
+
+test_recall_and_precision_are_told_apart() {
+    # Nothing tells the 10 cats that are called fox from the other 40.
+    awk 'BEGIN { print "x,pet"; for (i = 0; i < 100; i++) print i % 2 "," (i % 2 ? "dog" : i < 20 ? "fox" : "cat") }' >fox.csv
+    run train fox.csv
+    holds out 'accuracy  0.900 (0.500' '8      1.000      0.800  cat' '2      0.000          -  fox'
+}
+
+test_scores_come_from_rows_that_the_fit_has_not_seen() {
+    awk 'BEGIN { s = 1; print "a,b,coin"; for (i = 0; i < 600; i++) {
+        s = s * 16807 % 2147483647; printf "%s%s", i % 3 < 2 ? s % 997 : s % 2, i % 3 < 2 ? "," : "\n" } }' >noise.csv
+    run train noise.csv --hidden 300 --ridge 0 --holdout 0.5 -o m.snn
+    is_true "$(score accuracy) < 0.7"
+    run predict m.snn noise.csv
+    is_true "$(awk -F, '$3 == $4' out | wc -l) > 190"
+}
+
+test_the_task_follows_the_target_or_the_option() {
+    run train costs.csv
+    holds out '"cost": regression'
+    is_true "$(score 'R^2') > 0.99 && $(score RMSE) < 1"
+    refuses 'line 3: "15.25" in "cost" is not a whole number' train costs.csv --task classify
+    refuses 'is not a whole number' train costs.csv --model perceptron
+    refuses 'line 2: "cat" in "pet" is text' train pets.csv --task regress
+
+    sed 's/small/3/; s/big/7/; s/huge/42/' costs.csv >coded.csv
+    run train coded.csv --target size -o m.snn
+    holds out '3 classes (or pass --task regress)' '  42'
+    run train coded.csv --target size --task regress
+    holds out 'RMSE'
+    seq 0 9 | awk '{ print $1 "," $1 * $1 }' >squares.csv
+    run train squares.csv
+    holds out 'regression (or pass --task classify)'
+}
+
+test_unusable_targets() {
+    refuses '"weight", "price", "colour", "pet"' train pets.csv --target kind
+    sed 's/dog/cat/' pets.csv >same.csv
+    refuses 'is "cat" in every row' train same.csv
+    add_column name '"pet" NR'
+    refuses 'has another text in most rows' train more.csv --target name
+    sed -i '4s/cat/NA/; 6s/cat//' pets.csv
+    refuses 'line 4: "NA" in "pet" may be a class' train pets.csv
+    run train pets.csv --na NA
+    holds err 'rows with no "pet" are left out: 2, the first on line 4'
+    run train pets.csv --text pet
+    holds out 'rows      59' '3 classes'
+}
+
+test_library_options_pass_through() {
+    run train pets.csv --model mlp --hidden 5,3 --epochs=2 --class-weight balanced -o m.snn
+    equal "$("$probe" key m.snn hidden) $("$probe" key m.snn class_weight)" '5,3 balanced'
+    refuses 'unknown key "hiden"' train pets.csv --hiden 5
+    refuses 'epochs is a key of the' train pets.csv --epochs 5
+    refuses '--holdout takes a share' train pets.csv --holdout 20
+    refuses '--seed needs a value' train pets.csv --seed
+    run train --model mlp --help
+    holds out --batch_size
+}
+
+test_ids_dates_and_names_are_left_out() {
+    for column in 'n NR - 1' 'PetId NR * 7' 'index NR * 7' 'name "pet" NR' 'empty ""' \
+        'born "2024-01-0" NR % 3 + 1' 'born "0" NR % 3 + 1 ".01.2024"'; do
+        add_column "${column%% *}" "${column#* }"
+        run train more.csv --holdout 0
+        holds err "\"${column%% *}\" is left out"
+        holds out '2 of numbers, 1 of text'
+    done
+    add_column acid 'NR * 7'
+    run train more.csv --holdout 0
+    holds out '3 of numbers, 1 of text'
+    add_column shop_id 'NR % 4'
+    run train more.csv --holdout 0
+    holds out '"shop_id": 4 values'
+}
+
+test_the_user_may_say_what_a_column_is() {
+    add_column id 'NR - 1'
+    run train more.csv --number id --ignore price --ignore 4 -o m.snn
+    equal "$("$probe" list m.snn features)" 'id|weight|'
+    refuses 'conflicts with the target' train pets.csv --ignore pet
+    refuses 'no column is left' train costs.csv --ignore x --ignore size
+}
+
+test_a_text_column_keeps_its_most_frequent_values() {
+    awk 'BEGIN { print "town,y"; for (i = 0; i < 520; i++) print "t" (i < 500 ? i % 100 : i) "," i % 2 }' >towns.csv
+    run train towns.csv --holdout 0
+    holds out '"town": 100 values'
+    holds err 'count as missing: 20, the first "t500" on line 502'
+}
+
+test_the_input_is_never_overwritten() {
+    cp pets.csv before.csv
+    ln -s pets.csv link.csv
+    refuses 'would overwrite the input' train pets.csv -o ./link.csv
+    refuses 'would overwrite the input' train - -o pets.csv <pets.csv
+    cmp pets.csv before.csv
+    refuses 'cannot write absent/m.snn' train pets.csv -o absent/m.snn
+    equal "$(cat out)" ''
+}
+
+test_only_a_terminal_gets_the_progress_bar() {
+    run train pets.csv --model mlp --epochs 3 -o m.snn
+    equal "$(cat err)" ''
+    TABULAR=$tabular script -qec '"$TABULAR" train pets.csv --model mlp --epochs 3 -o m.snn' \
+        /dev/null >out </dev/null
+    holds out 'fitting to score [' 'fitting all rows [####################] 100%  epoch 3, loss'
+}
+
+test_ctrl_c_ends_a_fit_and_keeps_the_earlier_model() {
+    echo earlier >m.snn
+    mkfifo report
+    env --default-signal=INT "$tabular" train pets.csv --model mlp --epochs 1000000000 -o m.snn \
+        >report 2>err &
+    local status=0
+    { read -r && kill -INT $! && wait $!; } <report || status=$? # the report precedes the fit
+    equal "$status $(cat m.snn)" '130 earlier'
+    holds err 'interrupted: no model was saved'
+}
+
+run_tests
