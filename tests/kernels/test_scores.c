@@ -78,10 +78,10 @@ static void huge_scores_give_probabilities_of_0_and_1(void)
         const double link[2] = {1, k >= 2};
         begin_case("softmax %d, link (1, %g)", softmax, link[1]);
         const matrix p = filled_matrix(ROW_MAJOR, 1, NN__COUNT(scores), NAN);
-        for (int j = 0; j < p.cols; j++)
+        for (int j = 0; j < NN__COUNT(scores); j++)
             put(p, 0, j, scores[j]);
         kernels->probabilities(p.values, p.stride, 1, p.cols, link, softmax);
-        for (int j = 0; j < p.cols; j++)
+        for (int j = 0; j < NN__COUNT(scores); j++)
             expect_near(get(p, 0, j), scores[j] > 0, 1e-30);
     }
 }
