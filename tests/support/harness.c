@@ -15,7 +15,7 @@ static char case_note[256];
 static char model_note[256];
 static uint64_t random_state;
 
-static void run_test(void **state)
+static void run_body(void **state)
 {
     random_state = 0;
     ((const test_body *)*state)->run();
@@ -39,7 +39,7 @@ static int end_test(void **state)
 
 struct CMUnitTest harness_test(const char *name, test_body *body)
 {
-    return (struct CMUnitTest){name, run_test, NULL, end_test, body};
+    return (struct CMUnitTest){name, run_body, NULL, end_test, body};
 }
 
 void *release_at_end(void *object, void (*release)(void *))

@@ -15,9 +15,14 @@ const subject every_classifier[] = {
     {NN_PERCEPTRON, "classify", ""}, {NN_MLP, "classify", mlp}, {NN_ELM, "classify", elm}, {0}};
 const subject every_regressor[] = {{NN_MLP, "regress", mlp}, {NN_ELM, "regress", elm}, {0}};
 
+int regresses(const subject *s)
+{
+    return strcmp(s->task, "regress") == 0;
+}
+
 samples samples_for(const subject *s, int64_t rows, int64_t cols)
 {
-    if (strcmp(s->task, "regress") == 0)
+    if (regresses(s))
         return waves(rows, cols, 3, 0.02);
     return strcmp(s->task, "classify") == 0 ? blobs(rows, cols, 3) : flags(rows, cols, 3);
 }

@@ -13,7 +13,7 @@ typedef struct subject {
 /* Each list ends with a kind of 0. */
 extern const subject every_model[], every_classifier[], every_regressor[];
 
-#define FOR_EACH(s, list) for (const subject *s = (list); s->kind; s++)
+int regresses(const subject *s);
 
 /* Easy rows for the subject's task, with three classes, targets or labels. */
 samples samples_for(const subject *s, int64_t rows, int64_t cols);
