@@ -141,18 +141,19 @@ static bool starts_with_names(const table *t, const options *o)
 {
     const table sample = sample_of(t);
     const row *top = &t->rows[0];
-    const char *example[] = {[UNSAID] = NULL, [NO] = NULL, [YES] = NULL};
+    size_t first[] = {[UNSAID] = NOT_FOUND, [NO] = NOT_FOUND, [YES] = NOT_FOUND};
     for (size_t j = top->width; j-- > 0;)
-        example[is_name(&sample, j, o)] = top->cells[j];
+        first[is_name(&sample, j, o)] = j;
+    const bool has_name = first[YES] != NOT_FOUND, has_data = first[NO] != NOT_FOUND;
 
     const char *mend = "pass --header yes or --header no, or --skip N if the table starts lower";
-    if (example[YES] && example[NO])
+    if (has_name && has_data)
         stop("line %zu: \"%s\" looks like a column's name, but \"%s\" like data: %s", top->line,
-             shown(example[YES]), shown(example[NO]), mend);
-    if ((!example[YES] && !example[NO]) || counts_from_zero(top))
+             shown(top->cells[first[YES]]), shown(top->cells[first[NO]]), mend);
+    if (has_name == has_data || counts_from_zero(top))
         stop("line %zu, which starts with \"%s\", may be names or data: %s", top->line,
              shown(first_text(top)), mend);
-    return example[YES] != NULL;
+    return has_name;
 }
 
 /* With no header below it, only a lone text is surely not a row of the table. */

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Whole numbers are classes if they are few, and recur. */
-enum { MOST_GUESSED_CLASSES = 20, FEWEST_ROWS_A_CLASS = 3 };
+enum { MOST_GUESSED_CLASSES = 20, FEWEST_ROWS_A_CLASS = 5 };
 
 typedef struct target {
     const column *column;
