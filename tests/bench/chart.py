@@ -7,7 +7,7 @@ from report import times
 
 WIDTH, LEFT, RIGHT, TOP, PITCH = 760, 320, 700, 68, 24
 INK, FAINT, GRID, MET, MISSED = "#1f2933", "#687684", "#e4e8ec", "#2a7fb8", "#e08a3c"
-TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
+TICKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def text(x, y, words, fill=INK, anchor="start", size=12, weight=400):
