@@ -84,24 +84,31 @@ nn_status nn_confusion_matrix(const nn_matrix *truth, const nn_matrix *predicted
     return status;
 }
 
-static double squared_error(const nn_matrix *truth, const nn_matrix *predicted, int64_t col)
+/* The length of a column of errors. Squaring them as they are could overflow or underflow. */
+static double error_norm(const nn_matrix *truth, const nn_matrix *predicted, int64_t col)
 {
-    double sum = 0;
+    double largest = 0;
+    double sum = 0; /* of (error / largest)^2 */
     for (int64_t i = 0; i < truth->rows; i++) {
-        const double error = nn__value(truth, i, col) - nn__value(predicted, i, col);
-        sum += error * error;
+        const double error = fabs(nn__value(truth, i, col) - nn__value(predicted, i, col));
+        if (error > largest) {
+            sum = 1 + sum * pow(largest / error, 2);
+            largest = error;
+        } else if (error > 0) {
+            sum += pow(error / largest, 2);
+        }
     }
-    return sum;
+    return largest * sqrt(sum);
 }
 
 nn_status nn_rmse(const nn_matrix *truth, const nn_matrix *predicted, double *rmse)
 {
     NN__REQUIRE(rmse);
     NN__TRY(check_pair(truth, predicted));
-    double sum = 0;
+    double norm = 0;
     for (int64_t j = 0; j < truth->cols; j++)
-        sum += squared_error(truth, predicted, j);
-    *rmse = sqrt(sum / nn__stored_values(truth));
+        norm = hypot(norm, error_norm(truth, predicted, j));
+    *rmse = norm / sqrt(nn__stored_values(truth));
     return NN_OK;
 }
 
@@ -119,9 +126,9 @@ nn_status nn_r2(const nn_matrix *truth, const nn_matrix *predicted, double *r2)
         const double mean = first + offset / (double)truth->rows;
         const nn_matrix means = nn_matrix_strided(NN_F64, &mean, truth->rows, truth->cols, 0, 0);
 
-        const double variation = squared_error(truth, &means, j);
-        const double error = squared_error(truth, predicted, j);
-        sum += variation > 0 ? 1 - error / variation : error == 0;
+        const double variation = error_norm(truth, &means, j);
+        const double error = error_norm(truth, predicted, j);
+        sum += variation > 0 ? 1 - pow(error / variation, 2) : error == 0;
     }
     *r2 = sum / (double)truth->cols;
     return NN_OK;

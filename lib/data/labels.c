@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "data/view.h"
 
+#include <float.h>
 #include <string.h>
 
 int64_t nn__label_position(nn__labels labels, int64_t label)
@@ -23,10 +24,10 @@ nn_status nn__read_label(const char *name, const nn_matrix *view, int64_t row, i
 {
     if (nn__load_integer(view->values, view->type, nn__offset(view, row, col), label))
         return NN_OK;
-    NN__TRY(nn__check_values(name, view, 0x1p63, false));
+    NN__TRY(nn__check_values(name, view, DBL_MAX, false));
     return nn__fail(NN_ERROR_DATA,
-                    "%s has %g at row %lld, column %lld, but labels are whole numbers; for "
-                    "continuous targets, set task = regress",
+                    "%s has %g at row %lld, column %lld, but labels are whole numbers of 64 bits; "
+                    "for continuous targets, set task = regress",
                     name, nn__value(view, row, col), LLD(row), LLD(col));
 }
 
