@@ -79,10 +79,15 @@ nn_status nn__add_classes(nn__job *job, nn__fitted *fitted, nn__labels labels)
         state->elm.damped_ridge = 0;
     }
     remap_layer(arena, &network->layers[last], sources, n_outputs, false);
+    if (job->model->kind == NN_PERCEPTRON) {
+        /* Weights from before a class existed would outvote it, so the average starts anew. */
+        state->first = state->second = NULL;
+        state->n_steps = 0;
+    }
     if (state->first)
         remap_layer(arena, &state->first[last], sources, n_outputs, false);
     if (state->second)
-        remap_layer(arena, &state->second[last], sources, n_outputs, job->model->kind == NN_MLP);
+        remap_layer(arena, &state->second[last], sources, n_outputs, true);
     network->labels = nn__labels_copy(arena, labels);
     return arena->status;
 }

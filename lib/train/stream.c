@@ -89,8 +89,10 @@ static nn_status update(nn__job *job, nn__fitted *fitted, nn__dataset data, bool
 
 static nn_status continue_stream(nn__job *job, nn_model *model, const nn__dataset *data)
 {
-    /* While rows are held, the next refit will notice a column that has begun to vary. */
-    const bool wakes = model->held.n_rows == 0 &&
+    /* While rows are held, the next refit will notice a column that has begun to vary. An ELM that
+     * is made for merging keeps its scaler as it keeps its ridge. */
+    const bool is_shard = model->kind == NN_ELM && model->fitted->state.elm.rows_at_choice == 0;
+    const bool wakes = model->held.n_rows == 0 && !is_shard &&
                        nn__disturbs_constant_columns(data, &model->fitted->network.scaler);
     if (model->kind == NN_ELM && !wakes && nn__elm_update_is_safe(job, model->fitted, data))
         return update(job, model->fitted, *data, false);
@@ -105,6 +107,8 @@ static nn_status replay(nn__job *job, nn_model *model, const nn__dataset *data, 
         nn__held_open(&model->held, &job->scratch, data->x.cols, data->task, data->labels, &held));
     job->mode = NN__REPLAY;
     NN__TRY(nn__fit_afresh(job, &held, model->fitted->network.kernels->type));
+    /* Rows of no weight are counted, but not held. */
+    job->fitted->report.rows_seen = model->fitted->report.rows_seen + n_taken;
 
     const nn__dataset rest = nn__dataset_slice(data, n_taken, data->x.rows - n_taken);
     if (rest.total_weight == 0)
@@ -169,7 +173,17 @@ static nn_status partial_fit(nn__job *job, nn_model *model, const nn_matrix *x, 
     if (continues)
         NN__TRY(check_continuation(job, &data));
     job->mode = continues ? NN__UPDATE : NN__FIRST_ROWS;
-    return data.total_weight > 0 ? learn(job, model, &data, keeps_holding) : NN_OK;
+    if (data.total_weight == 0)
+        return NN_OK;
+
+    const int64_t n_seen = continues ? model->fitted->report.rows_seen : 0;
+    NN__TRY(learn(job, model, &data, keeps_holding));
+    if (job->is_stopped && *keeps_holding) {
+        /* The next refit must not learn the rows that this call did not reach. */
+        const int64_t n_done = job->fitted->report.rows_seen - n_seen;
+        model->held.n_rows -= nn__dataset_slice(&data, n_done, x->rows - n_done).n_weighted_rows;
+    }
+    return NN_OK;
 }
 
 nn_status nn__partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
