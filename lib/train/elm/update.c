@@ -83,13 +83,15 @@ static double wanted_ridge(const nn__job *job, const nn__fitted *fitted)
     return job->options->ridge == NN__AUTO ? fitted->state.elm.ridge : job->options->ridge;
 }
 
-/* Under forgetting, the rows stop doubling once they fill the memory. */
+/* When the rows have doubled or, under forgetting, have been replaced. Waiting for many rows for
+ * each unit keeps the SVD's share of an update at O(units^2). */
 static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t n_new_rows)
 {
     const int64_t then = fitted->state.elm.rows_at_choice;
-    return job->options->ridge == NN__AUTO && then > 0 &&
-           fitted->report.rows_seen + n_new_rows >= 2 * then &&
-           (double)then * (1 - job->options->forgetting) < 2;
+    const int64_t since = fitted->report.rows_seen + n_new_rows - then;
+    const bool are_replaced = (double)since * (1 - job->options->forgetting) >= 4 &&
+                              since >= 32 * fitted->network.layers[0].n_units;
+    return job->options->ridge == NN__AUTO && then > 0 && (since >= then || are_replaced);
 }
 
 /* Generalised cross-validation, which needs no rows. */
@@ -115,7 +117,8 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
     nn__elm_state *elm = &fitted->state.elm;
     const double n_rows =
         fmin((double)fitted->report.rows_seen, 2 / (1 - job->options->forgetting));
-    const int doublings = (int)log2((double)fitted->report.rows_seen / (double)elm->rows_at_choice);
+    const double growth = (double)fitted->report.rows_seen / (double)elm->rows_at_choice;
+    const int doublings = (int)log2(fmax(growth, 2));
     const double lowest = nn__elm_lowest_ridge(fitted);
     const double start = fmax(elm->ridge, lowest);
     double least = cross_validation_error(basis, start, n_rows);
