@@ -1,0 +1,150 @@
+/* Every route solves the same ridge problem, and leave-one-out error is what it says. */
+#include "support/models.h"
+
+#include <string.h>
+
+/* At the minimum of |y - [1, H] B|^2 + ridge |B|^2, [1, H]' (y - scores) is ridge B. */
+static void check_normal_equations(const nn_model *model, samples rows, double ridge)
+{
+    const nn_matrix *h =
+        stacked(filled(1, rows.x->rows, 1), transposed(hidden_values(model, rows.x)));
+    const nn_matrix *found = scores(model, rows.x);
+    nn_matrix *slopes = zeros(h->rows, rows.y->cols);
+    for (int64_t j = 0; j < h->rows; j++)
+        for (int64_t t = 0; t < rows.y->cols; t++)
+            for (int64_t i = 0; i < h->cols; i++)
+                put(slopes, j, t,
+                    at(slopes, j, t) + at(h, j, i) * (at(rows.y, i, t) - at(found, i, t)));
+    nn_matrix *expected = affine(layer_of(model, 1), ridge, 0);
+    for (int64_t t = 0; strcmp(text_of(model, "scale"), "none") != 0 && t < rows.y->cols; t++)
+        put(expected, 0, t, 0); /* with scaling on, the bias is free */
+    assert_close(slopes, expected, 1e-8);
+}
+
+static void the_weights_minimise_the_ridge_loss(void)
+{
+    static const char *const activations[] = {"identity", "sign", "tanh", "sigmoid", "relu"};
+    static const char *const routes[] = {"svd", "gram"};
+    static const char *const others[] = {"scale=none hidden=33", "hidden=33", "hidden=300"};
+    const samples rows = waves(130, 4, 2, 0.1);
+    for (int64_t a = 0; a < COUNT(activations); a++) {
+        for (int64_t k = 0; k < 2 * COUNT(others); k++) {
+            nn_model *model =
+                new_model(NN_ELM, text("task=regress ridge=0.5 activation=%s solver=%s %s",
+                                       activations[a], routes[k % 2], others[k / 2]));
+            check_normal_equations(fit(model, rows), rows, 0.5);
+            assert_string_equal(text_of(model, "fitted_solver"), routes[k % 2]);
+        }
+    }
+}
+
+static void classes_are_coded_as_minus_and_plus_one(void)
+{
+    const samples rows = blobs(90, 2, 3);
+    const samples coded = {rows.x, filled(90, 3, -1)};
+    for (int64_t i = 0; i < 90; i++)
+        put(coded.y, i, i % 3, 1);
+    check_normal_equations(fit(new_model(NN_ELM, "hidden=20 ridge=2"), rows), coded, 2);
+}
+
+static void each_route_is_taken_in_float32_and_agrees_with_the_svd(void)
+{
+    static const char *const activations[] = {"sign", "tanh", "sigmoid"};
+    static const struct {
+        const char *name;
+        double tolerance;
+    } routes[] = {{"gram", 1e-4}, {"gram8", 5e-3}};
+    const samples rows = in_float32(waves(5001, 20, 2, 0.5));
+    for (int64_t a = 0; a < COUNT(activations); a++) {
+        nn_model *model = new_model(
+            NN_ELM, text("task=regress hidden=67 ridge=10 activation=%s", activations[a]));
+        set_options(model, "solver=svd");
+        const nn_matrix *exact = scores(fit(model, rows), rows.x);
+        for (int64_t k = 0; k < COUNT(routes); k++) {
+            assert_ok(nn_set_text(model, "solver", routes[k].name));
+            assert_string_equal(text_of(fit(model, rows), "fitted_solver"), routes[k].name);
+            assert_between(rms_difference(scores(model, rows.x), exact), 0, routes[k].tolerance);
+            assert_int_equal(count_of(model, "rank"), 68);
+        }
+    }
+}
+
+static void a_shortcut_gives_way_where_it_would_change_the_answer(void)
+{
+    const samples rows = waves(3000, 1, 1, 0);
+    nn_model *model = new_model(NN_ELM, "task=regress hidden=60 ridge=1e-14");
+    assert_string_equal(text_of(fit(model, rows), "fitted_solver"), "svd");
+    set_options(model, "ridge=1e-3 solver=gram8");
+    assert_string_not_equal(text_of(fit(model, in_float32(rows)), "fitted_solver"), "gram8");
+}
+
+static double error_by_refitting(const nn_model *blank, samples rows)
+{
+    const int64_t n = rows.x->rows;
+    nn_matrix *found = zeros(n, 1);
+    for (int64_t i = 0; i < n; i++) {
+        nn_matrix *weights = filled(n, 1, 1);
+        put(weights, i, 0, 0);
+        const nn_model *model = fit_with(clone_of(blank, NN_CLONE_ALL), rows, row_weights(weights));
+        put(found, i, 0, at(scores(model, rows_of(rows.x, i, 1)), 0, 0));
+    }
+    return rms_difference(found, rows.y);
+}
+
+static void leave_one_out_error_agrees_with_refitting_row_by_row(void)
+{
+    static const struct {
+        int64_t n_units;
+        double noise;
+        const char *options;
+    } cases[] = {
+        {12, 0.1, "ridge=0.1 solver=gram"},
+        {12, 0.1, "ridge=0.1 solver=svd scale=none"},
+        {12, 0.1, "ridge=auto"},
+        {12, 0, "ridge=0"},
+        {20, 0, "ridge=1e-14"},
+        {20, 0, "ridge=auto"},
+        {90, 0, "ridge=1e-10"},
+        {90, 0.1, "ridge=auto"},
+    };
+    for (int64_t k = 0; k < COUNT(cases); k++) {
+        note_case("%d units, noise %g", (int)cases[k].n_units, cases[k].noise);
+        const samples rows = waves(40, 2, 1, cases[k].noise);
+        nn_model *blank = new_model(NN_ELM, text("task=regress %s", cases[k].options));
+        with_layer(blank, 0, uniform_matrix(3, cases[k].n_units, -1, 1));
+        const nn_model *model = fit(clone_of(blank, NN_CLONE_ALL), rows);
+        assert_ok(nn_set_real(blank, "ridge", number_of(model, "fitted_ridge")));
+        assert_near(number_of(model, "validation_error") / error_by_refitting(blank, rows), 1,
+                    1e-3);
+    }
+}
+
+/* Such a row has a leverage within 1e-11 of 1, which a careless formula turns into NaN. */
+static void heavy_rows_do_not_spoil_the_choice_of_ridge(void)
+{
+    static const int64_t n_heavy[] = {1, 5, 100};
+    const split data = split_at(waves(300, 2, 1, 0), 100);
+    for (int64_t k = 0; k < COUNT(n_heavy); k++) {
+        note_case("%d heavy rows", (int)n_heavy[k]);
+        nn_matrix *weights = filled(100, 1, 1);
+        for (int64_t i = 0; i < n_heavy[k]; i++)
+            put(weights, i, 0, 1e11);
+        const nn_model *model =
+            fit_with(new_model(NN_ELM, "task=regress hidden=40"), data.train, row_weights(weights));
+        assert_between(number_of(model, "validation_error"), 0, 0.05);
+        assert_between(rmse_on(model, data.test), 0, 0.05);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_weights_minimise_the_ridge_loss),
+        TEST(classes_are_coded_as_minus_and_plus_one),
+        TEST(each_route_is_taken_in_float32_and_agrees_with_the_svd),
+        TEST(a_shortcut_gives_way_where_it_would_change_the_answer),
+        TEST(leave_one_out_error_agrees_with_refitting_row_by_row),
+        TEST(heavy_rows_do_not_spoil_the_choice_of_ridge),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
