@@ -14,6 +14,11 @@ double nn__random_normal(nn__random *random)
     }
 }
 
+double nn__random_scale(nn__random *random, double low, double high)
+{
+    return low * pow(high / low, nn__random_uniform(random));
+}
+
 void nn__shuffle(nn__random *random, int64_t *values, int64_t count)
 {
     nn__random local = *random; /* or each store to `values` would force a reload */

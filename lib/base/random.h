@@ -29,6 +29,9 @@ static inline int64_t nn__random_below(nn__random *random, int64_t bound)
 
 double nn__random_normal(nn__random *random);
 
+/* In [low, high), with a uniform logarithm. */
+double nn__random_scale(nn__random *random, double low, double high);
+
 void nn__shuffle(nn__random *random, int64_t *values, int64_t count);
 
 /* `count` different numbers from [first, end), increasing: one from each of `count` equal parts. */

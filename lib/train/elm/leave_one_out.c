@@ -199,6 +199,10 @@ nn_status nn__choose_ridge(nn__job *job, const nn__fitted *fitted, const nn__pro
         const double bend = errors[best - 1] - 2 * least + errors[best + 1];
         *ridge *= pow(ratio, (errors[best - 1] - errors[best + 1]) / (2 * bend));
     }
+
+    /* A few bits say all that is known of it, and come out the same on every machine. */
+    const double unit = exp2(floor(log2(*ridge)) - 2);
+    *ridge = ceil(*ridge / unit) * unit;
     nn__arena_rewind(&job->scratch, mark);
     return NN_OK;
 }

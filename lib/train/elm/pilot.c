@@ -1,0 +1,107 @@
+#include "train/elm/pilot.h"
+
+#include "linalg/factor.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_UNITS = 128 };
+static const double ridge = 1;
+
+static double dot(const double *a, const double *b, int64_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* Sets `units` to a row of random weights for each, and `design` to [1, tanh(x W + b), y]. */
+static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__grid units,
+                       nn__grid transposed, nn__grid design)
+{
+    const nn__kernels *kernels = nn__kernels_for(NN_F64);
+    double *biases = nn__grid_row(transposed, x.cols);
+    for (int64_t j = 0; j < units.rows; j++) {
+        double *unit = nn__grid_row(units, j);
+        const double steepness = nn__random_scale(random, 0.5, 2) / sqrt((double)x.cols);
+        for (int64_t i = 0; i < x.cols; i++)
+            unit[i] = steepness * nn__random_normal(random);
+        biases[j] = -dot(unit, nn__grid_row(x, nn__random_below(random, x.rows)), x.cols);
+    }
+    nn__grid_transpose(units, transposed);
+    kernels->multiply(
+        &(nn__product){.rows = x.rows,
+                       .depth = x.cols,
+                       .cols = units.rows,
+                       .a = x.values,
+                       .a_row_stride = x.stride,
+                       .a_depth_stride = 1,
+                       .b = nn__row_major(kernels, transposed.values, transposed.stride),
+                       .c = nn__row_major(kernels, design.values + 1, design.stride),
+                       .activation = NN__TANH,
+                       .has_bias = true});
+    for (int64_t i = 0; i < x.rows; i++) {
+        double *row = nn__grid_row(design, i);
+        row[0] = 1;
+        memcpy(row + 1 + units.rows, nn__grid_row(targets, i), targets.cols * sizeof *row);
+    }
+}
+
+/* The gradient is the sum over the units of v (1 - h^2) w. */
+static void find_slope(nn__grid units, const double *hidden, const double *output_weights,
+                       double *slope)
+{
+    for (int64_t j = 0; j < units.rows; j++) {
+        const double factor = output_weights[j] * (1 - hidden[j] * hidden[j]);
+        for (int64_t i = 0; i < units.cols; i++)
+            slope[i] += factor * nn__grid_row(units, j)[i];
+    }
+    const double square = dot(slope, slope, units.cols);
+    const double evening = square > 0 ? 1 / sqrt(sqrt(sqrt(square))) : 0;
+    for (int64_t i = 0; i < units.cols; i++)
+        slope[i] *= evening;
+}
+
+nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn__grid targets,
+                           nn__grid slopes)
+{
+    const int64_t n_units = nn__min(MOST_UNITS, nn__round_up(x.rows / 2 + 1, 16));
+    const nn__grid units = nn__grid_create(arena, n_units, x.cols);
+    const nn__grid transposed = nn__grid_create(arena, x.cols + 1, n_units);
+    const nn__grid design = nn__grid_create(arena, x.rows, 1 + n_units + targets.cols);
+    const nn__grid solution = nn__grid_create(arena, targets.cols, 1 + n_units);
+    nn__factor gram = nn__factor_create(arena, 1 + n_units, targets.cols);
+    nn__factor damped = nn__factor_create(arena, 1 + n_units, targets.cols);
+    NN__TRY(arena->status);
+
+    draw_units(random, x, targets, units, transposed, design);
+    const nn__kernels *kernels = nn__kernels_for(NN_F64);
+    kernels->multiply(
+        &(nn__product){.rows = gram.grid.rows,
+                       .depth = x.rows,
+                       .cols = design.cols,
+                       .a = design.values,
+                       .a_row_stride = 1,
+                       .a_depth_stride = design.stride,
+                       .b = nn__row_major(kernels, design.values, design.stride),
+                       .c = nn__row_major(kernels, gram.grid.values, gram.grid.stride)});
+    gram.height = gram.grid.rows;
+    if (!nn__factor_from_gram(&damped, &gram, ridge, 1))
+        return NN_OK;
+    nn__factor_solve(&damped, solution);
+
+    for (int64_t i = 0; i < x.rows; i++) {
+        const double *y = nn__grid_row(targets, i);
+        int64_t largest = 0;
+        for (int64_t t = 1; t < targets.cols; t++)
+            largest = y[t] > y[largest] ? t : largest;
+        find_slope(units, nn__grid_row(design, i) + 1, nn__grid_row(solution, largest) + 1,
+                   nn__grid_row(slopes, i));
+    }
+    const int64_t size = slopes.rows * slopes.stride;
+    const double length = sqrt(dot(slopes.values, slopes.values, size) / (double)slopes.rows);
+    for (int64_t i = 0; length > 0 && i < size; i++)
+        slopes.values[i] /= length;
+    return NN_OK;
+}
