@@ -8,6 +8,7 @@ nn_status nn__report_progress(nn__job *job, double fraction, int64_t epochs, dou
 {
     if (!job->context->progress)
         return NN_OK;
+    fraction = 1 - (1 - job->fraction_past) * (1 - fraction);
     job->fraction = fmax(job->fraction, fraction); /* a trainer may start over */
     const int32_t answer = job->context->progress(job->context->user, job->fraction, epochs, loss);
     if (answer != NN_CONTINUE && answer != NN_STOP)

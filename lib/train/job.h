@@ -26,8 +26,9 @@ typedef struct nn__job {
         NN__REPLAY,     /* the held rows of a stream, once more */
         NN__UPDATE      /* further rows */
     } mode;
-    bool is_stopped; /* the callback asked to keep what has been learnt */
-    double fraction;
+    bool is_stopped;      /* the callback asked to keep what has been learnt */
+    double fraction;      /* the last one reported */
+    double fraction_past; /* the share of the work that came before what is now reported on */
 } nn__job;
 
 /* Calls the callback. It fails on NN_CANCEL, and notes NN_STOP. */

@@ -147,7 +147,10 @@ static nn_status descend(nn__job *job, nn__fitted *fitted, const nn__dataset *da
 
     const bool is_update = job->mode == NN__UPDATE;
     nn__recipe recipe =
-        nn__mlp_recipe(job, &fitted->network, is_update ? fitted->report.rows_seen : n_rows);
+        nn__mlp_recipe(job, &fitted->network, data, is_update ? fitted->report.rows_seen : n_rows);
+    if (job->mode == NN__FIT && job->options->epochs == NN__AUTO &&
+        job->options->weight_decay == NN__AUTO)
+        NN__TRY(nn__search_weight_decay(job, fitted, data, order, n_rows, &recipe));
 
     nn__descent descent;
     NN__TRY(nn__descent_create(job, fitted, data, recipe, order, n_rows, false, &descent));
