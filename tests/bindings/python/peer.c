@@ -1,7 +1,7 @@
 /* The C side of test_files.py. Rows of 4 features and a target come as doubles on stdin.
  *
  *     peer predict FILE
- *     peer train FILE KIND [KEY VALUE]...
+ *     peer train FILE KIND [KEY VALUE]...    (KIND 0 refits the model in FILE)
  *
  * Both print the predictions. A classifier that is trained here names its labels out of order. */
 #include <shallownn/nn.h>
@@ -22,7 +22,8 @@ static void check(nn_status status)
 static nn_model *train(char **arguments, const nn_matrix *x, const nn_matrix *y)
 {
     nn_model *model = NULL;
-    check(nn_model_create((int32_t)strtol(arguments[1], NULL, 10), &model));
+    const int32_t kind = (int32_t)strtol(arguments[1], NULL, 10);
+    check(kind ? nn_model_create(kind, &model) : nn_model_load(arguments[0], &model));
     for (char **option = arguments + 2; *option; option += 2)
         check(nn_set_text(model, option[0], option[1]));
     check(nn_fit(model, x, y, NULL));

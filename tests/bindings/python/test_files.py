@@ -81,6 +81,15 @@ def test_a_model_from_c_learns_a_new_class(peer, path, blobs):
     assert model.predict([X[2], X[2] - 9]).tolist() == ["ant", "bee"]
 
 
+def test_what_c_changes_outweighs_what_python_saved(peer, path, blobs):
+    X, y = blobs
+    MLPClassifier(4, "sigmoid", max_iter=2).fit(X, NAMES[y]).save(path)
+    printed = peer(X, y, "train", path, "0", "task", "regress", "hidden", "7")
+    model = shallownn.load(path)
+    assert (model.hidden_layer_sizes, model.activation) == ((7,), "sigmoid")
+    assert_array_equal(model.predict(X), np.array(printed, float))
+
+
 def through_a_file(model, path):
     model.save(path)
     return shallownn.load(path)

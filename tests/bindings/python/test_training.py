@@ -41,11 +41,15 @@ def test_an_exception_in_progress_cancels_a_fit(estimator, blobs):
     assert_array_equal(estimator.predict(X), before)
 
 
-def interrupt(train, X, y):
+def many_rows(row):
+    return np.broadcast_to(row, (10**7, len(row))), np.broadcast_to(5.0, 10**7)
+
+
+def interrupt(train, X, y, exception=KeyboardInterrupt):
     """The timer's thread can only run if the GIL is released."""
     timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     timer.start()
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(exception):
         train(X, y)
     timer.join()
 
@@ -64,8 +68,18 @@ def test_ctrl_c_interrupts_a_fit_that_would_not_end(model):
 def test_ctrl_c_rolls_back_a_long_partial_fit(model, blobs):
     X, y = blobs
     before = model.fit(X, y).predict(X)
-    interrupt(model.partial_fit, np.broadcast_to(X[0], (10**7, 4)), np.broadcast_to(5.0, 10**7))
+    interrupt(model.partial_fit, *many_rows(X[0]))
     assert_array_equal(model.predict(X), before)
+
+
+def test_a_signal_handler_that_uses_the_model_in_training_does_not_deadlock(blobs):
+    X, y = blobs
+    model = MLPRegressor((200, 200), max_iter=1).fit(X, y)
+    previous = signal.signal(signal.SIGINT, lambda *_: model.predict(X))
+    try:
+        interrupt(model.partial_fit, *many_rows(X[0]), RuntimeError)
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def test_divergence_has_its_own_exception(blobs):

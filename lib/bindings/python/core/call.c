@@ -123,7 +123,7 @@ bool begin(call *c, model *self, intent what)
         return true;
     if ((what == WRITES ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&self->lock) != 0) {
         resume(c, NN_OK);
-        return refuse("a progress callback cannot use the model that is being trained");
+        return refuse("a signal handler cannot use the model that is being trained");
     }
     c->locked = self;
     if (what == WRITES)
