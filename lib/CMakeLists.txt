@@ -21,3 +21,8 @@ endforeach()
 set_target_properties(shallownn PROPERTIES VERSION ${PROJECT_VERSION}
                                            SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(shallownn PRIVATE LINKER:-z,nodelete)
+
+# clang-tidy reads a file once for each command that compiles it. Two for each kernel will do.
+get_property(repeats DIRECTORY kernels PROPERTY BUILDSYSTEM_TARGETS)
+list(FILTER repeats EXCLUDE REGEX "portable_f64|(avx2|neon)_f32|_i8")
+set_target_properties(${repeats} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
