@@ -35,10 +35,23 @@ static inline void nn__grid_transpose(nn__grid source, nn__grid target)
                        source.cols, nn__row_major(kernels, target.values, target.stride));
 }
 
+static inline double nn__dot(const double *a, const double *b, int64_t count)
+{
+    /* Several sums, so that the compiler may use vectors. */
+    enum { SUMS = 8 };
+    double sums[SUMS] = {0};
+    int64_t i = 0;
+    for (; i + SUMS <= count; i += SUMS)
+        for (int k = 0; k < SUMS; k++)
+            sums[k] += a[i + k] * b[i + k];
+    for (; i < count; i++)
+        sums[0] += a[i] * b[i];
+    for (int k = 1; k < SUMS; k++)
+        sums[0] += sums[k];
+    return sums[0];
+}
+
 static inline double nn__sum_of_squares(const double *values, int64_t count)
 {
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += values[i] * values[i];
-    return sum;
+    return nn__dot(values, values, count);
 }

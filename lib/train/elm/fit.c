@@ -5,6 +5,7 @@
 #include "train/elm/elm.h"
 #include "train/elm/hidden.h"
 #include "train/elm/leave_one_out.h"
+#include "train/elm/polish.h"
 
 #include <float.h>
 #include <string.h>
@@ -60,6 +61,11 @@ static nn_status take_exact_route(nn__job *job, nn__fitted *fitted, nn__dataset 
     NN__TRY(nn__basis_solve(&job->scratch, &basis, elm->ridge, solution));
     fitted->report.solver = NN__SOLVER_SVD;
     fitted->report.rank = basis.size + nn__first_damped(fitted);
+
+    /* Refinement converges only while rounding leaves the smallest singular value some digits. */
+    if (fitted->network.activation == NN__IDENTITY && elm->ridge == 0 && basis.size > 0 &&
+        basis.diagonal[basis.size - 1] > 1e-22 * basis.diagonal[0])
+        NN__TRY(nn__polish(job, &fitted->network, data, &basis, solution));
     NN__TRY(nn__assess(job, fitted, &probe, solution));
     return prepare_intervals(job, fitted);
 }

@@ -8,14 +8,6 @@
 enum { MOST_UNITS = 128 };
 static const double ridge = 1;
 
-static double dot(const double *a, const double *b, int64_t count)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 /* Sets `units` to a row of random weights for each, and `design` to [1, tanh(x W + b), y]. */
 static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__grid units,
                        nn__grid transposed, nn__grid design)
@@ -27,7 +19,7 @@ static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__gri
         const double steepness = nn__random_scale(random, 0.5, 2) / sqrt((double)x.cols);
         for (int64_t i = 0; i < x.cols; i++)
             unit[i] = steepness * nn__random_normal(random);
-        biases[j] = -dot(unit, nn__grid_row(x, nn__random_below(random, x.rows)), x.cols);
+        biases[j] = -nn__dot(unit, nn__grid_row(x, nn__random_below(random, x.rows)), x.cols);
     }
     nn__grid_transpose(units, transposed);
     kernels->multiply(
@@ -57,7 +49,7 @@ static void find_slope(nn__grid units, const double *hidden, const double *outpu
         for (int64_t i = 0; i < units.cols; i++)
             slope[i] += factor * nn__grid_row(units, j)[i];
     }
-    const double square = dot(slope, slope, units.cols);
+    const double square = nn__dot(slope, slope, units.cols);
     const double evening = square > 0 ? 1 / sqrt(sqrt(sqrt(square))) : 0;
     for (int64_t i = 0; i < units.cols; i++)
         slope[i] *= evening;
@@ -100,7 +92,7 @@ nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn_
                    nn__grid_row(slopes, i));
     }
     const int64_t size = slopes.rows * slopes.stride;
-    const double length = sqrt(dot(slopes.values, slopes.values, size) / (double)slopes.rows);
+    const double length = sqrt(nn__dot(slopes.values, slopes.values, size) / (double)slopes.rows);
     for (int64_t i = 0; length > 0 && i < size; i++)
         slopes.values[i] /= length;
     return NN_OK;

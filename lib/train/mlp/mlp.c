@@ -15,10 +15,11 @@ typedef struct validation {
     int64_t best_epoch;
 } validation;
 
-/* Glorot's uniform draw. Biases get one too, so that the units' planes do not all cross at 0. */
+/* Glorot's uniform draw. Biases get one too, so that the units' planes do not all cross at 0. A
+ * regressor's output layer stays 0: it starts at the targets' mean, and keeps to a constant one. */
 static void draw_weights(const nn__network *network, nn__random *random)
 {
-    for (int64_t k = 0; k < network->n_layers; k++) {
+    for (int64_t k = 0; k < network->n_layers - (network->task == NN__REGRESS); k++) {
         const nn__layer *layer = &network->layers[k];
         const double bound = sqrt(6 / (double)(layer->n_inputs + layer->n_units));
         for (int64_t first = 0; first < layer->n_units; first += 8)
