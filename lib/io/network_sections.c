@@ -240,6 +240,6 @@ void nn__archive_model(nn__archive *archive, nn_model *model)
     if (nn__archive_ok(archive)) {
         nn__archive_report(archive, model->kind, model->fitted);
         nn__archive_state(archive, model->kind, model->fitted);
-        nn__archive_held(archive, &model->fitted->network, &model->held);
+        nn__archive_held(archive, model->fitted, &model->held);
     }
 }

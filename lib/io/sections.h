@@ -14,4 +14,4 @@ void nn__archive_weights(nn__archive *archive, nn__arena *arena, nn__layer *laye
 /* The sections of what training leaves beside the network. */
 void nn__archive_report(nn__archive *archive, int32_t kind, nn__fitted *fitted);
 void nn__archive_state(nn__archive *archive, int32_t kind, nn__fitted *fitted);
-void nn__archive_held(nn__archive *archive, const nn__network *network, nn__held *held);
+void nn__archive_held(nn__archive *archive, const nn__fitted *fitted, nn__held *held);

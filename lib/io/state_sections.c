@@ -33,7 +33,8 @@ void nn__archive_report(nn__archive *archive, int32_t kind, nn__fitted *fitted)
     if (!nn__archive_expect(archive, nn__archive_open(archive, "RPRT", true), "report"))
         return;
     nn__archive_integer(archive, &report->rows_seen, 0, largest_count, "number of rows");
-    nn__archive_integer(archive, &report->solver, 0, NN__N_SOLVERS - 1, "solver");
+    nn__archive_integer(archive, &report->solver, 0, kind == NN_ELM ? NN__N_SOLVERS - 1 : 0,
+                        "solver");
     nn__archive_integer(archive, &report->rank, -1, NN__MAX_ELM_UNITS + 1, "rank");
     nn__archive_bytes(archive, &report->validation_error, sizeof(double));
     nn__archive_reals(archive, &report->weight_decay, 1, 0, "weight decay");
@@ -148,10 +149,13 @@ static void check_held(nn__archive *archive, const nn__network *network, const n
     nn__arena_free(&arena);
 }
 
-void nn__archive_held(nn__archive *archive, const nn__network *network, nn__held *held)
+void nn__archive_held(nn__archive *archive, const nn__fitted *fitted, nn__held *held)
 {
     if (!nn__archive_open(archive, "HELD", held->n_rows > 0))
         return;
+    /* An ELM that has seen no rows would start afresh, on rows of any shape, beside these. */
+    nn__archive_expect(archive, fitted->report.rows_seen > 0, "held rows");
+    const nn__network *network = &fitted->network;
     const int64_t n_targets = network->task == NN__CLASSIFY ? 1 : nn__n_outputs(network);
     int64_t n_rows = held->n_rows;
     int64_t n_values = nn__held_values(held);
