@@ -35,7 +35,7 @@ static void averaged_weights_give_the_reference_figures(void)
     nn_model *model = fit(new_model(NN_PERCEPTRON, text("%s average=1", textbook)), rows);
     assert_close(layer_of(model, 0), MATRIX(3, 1, -0.4778948, 0.06980098, 0.07198347), 1e-7);
 
-    set_options(model, "shuffle=1");
+    set_options(model, "scale=standard");
     assert_near(quality(fit(model, rows), rows), 0.713, 0.002);
 }
 
