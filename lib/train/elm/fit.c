@@ -10,10 +10,11 @@
 #include <float.h>
 #include <string.h>
 
-/* The variance of rounding to steps of 1 / 127, and the share of the squared error that it may add.
- */
+/* The variance of rounding to steps of 1 / 127. */
 static const double int8_variance = 1.0 / (12 * 127 * 127);
-static const double int8_tolerance = 1e-3;
+
+/* Fewer rows than this take no time on any route, and each of them counts in a score. */
+enum { NARROW_ROUTE_ROWS = 10000 };
 
 /* With more units than this, and than twice the rows, a fit does not prepare for intervals. */
 enum { EAGER_INTERVAL_UNITS = 1024 };
@@ -86,7 +87,9 @@ static double gram_noise(const nn__fitted *fitted, int arithmetic)
     return FLT_EPSILON * trace * block / (4 * sqrt(n_rows * (double)gram.rows));
 }
 
-/* Rounding to 8 bits adds noise to each output, which must be small beside the error. */
+/* Rounding to 8 bits adds noise to each output, which must be small beside the error. It also acts
+ * as a ridge, and where that is the larger one it can hide what it costs: the bar is then higher.
+ */
 static bool tolerates_int8(const nn__fitted *fitted, nn__grid solution)
 {
     const nn__elm_state *elm = &fitted->state.elm;
@@ -97,7 +100,8 @@ static bool tolerates_int8(const nn__fitted *fitted, nn__grid solution)
         noise += int8_variance * size * elm->weight;
         error += elm->damped.residuals[t] - elm->ridge * size;
     }
-    return fitted->network.activation == NN__SIGN || noise <= int8_tolerance * error;
+    const double tolerance = int8_variance * elm->weight <= elm->ridge ? 3e-3 : 5e-4;
+    return fitted->network.activation == NN__SIGN || noise <= tolerance * error;
 }
 
 static nn_status try_gram_route(nn__job *job, nn__fitted *fitted, nn__dataset *data, int arithmetic,
@@ -159,7 +163,8 @@ static int first_arithmetic(const nn__job *job, const nn__network *network, cons
         return NN__GRAM_FLOAT64;
 
     /* A narrow route is worth the risk of its failing only where the pass is most of the work. */
-    if (is_auto && data->x.rows < (options->ridge == NN__AUTO ? 16 : 4) * n_units)
+    const int64_t rows_for_a_unit = options->ridge == NN__AUTO ? 16 : 4;
+    if (is_auto && data->x.rows < nn__max(rows_for_a_unit * n_units, NARROW_ROUTE_ROWS))
         return NN__GRAM_FLOAT64;
     const bool wants_int8 =
         is_auto ? nn__current_isa()->gram8->rows_per_word > 1 : options->solver == NN__SOLVER_GRAM8;
