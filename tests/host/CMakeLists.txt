@@ -1,0 +1,20 @@
+foreach(name fork locale manners threads)
+  target_link_libraries(test_host_${name} PRIVATE test_folder)
+endforeach()
+target_link_libraries(test_host_manners PRIVATE test_watch fuzz_targets shallownn::blas)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
+  target_compile_definitions(test_host_fork PRIVATE IS_SANITIZED)
+endif()
+
+# A locale with a decimal comma, from the sources in Debian's package "locales".
+add_custom_command(OUTPUT de_DE/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
+add_custom_target(comma_locale DEPENDS de_DE/LC_NUMERIC)
+add_dependencies(test_host_locale comma_locale)
+target_compile_definitions(test_host_locale PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_executable(plugin_host plugin_host.c)
+target_include_directories(plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(plugin_host PRIVATE _GNU_SOURCE)
+target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(plugin_host shallownn)
+add_test(NAME host/dlopen COMMAND plugin_host $<TARGET_FILE:shallownn>)

@@ -1,0 +1,233 @@
+#include "io/plain_reader.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HEADER = 32, CHECKSUM = 32 };
+
+typedef struct cursor {
+    const unsigned char *file;
+    int64_t at, end;
+} cursor;
+
+static uint64_t next_bits(cursor *c, int size)
+{
+    assert_true(c->at + size <= c->end);
+    uint64_t bits = 0;
+    for (int i = 0; i < size; i++)
+        bits |= (uint64_t)c->file[c->at++] << 8 * i;
+    return bits;
+}
+
+static int64_t next_int(cursor *c)
+{
+    return (int64_t)next_bits(c, 8);
+}
+
+static double next_real(cursor *c, int size)
+{
+    const uint64_t bits = next_bits(c, size);
+    const union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+    const union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
+    return size == 8 ? wide.value : narrow.value;
+}
+
+static const char *next_text(cursor *c)
+{
+    const char *text = (const char *)c->file + c->at;
+    c->at += (int64_t)strlen(text) + 1;
+    return text;
+}
+
+/* Returns a cursor on the body, and moves past it. */
+static cursor next_section(cursor *c, const char **tag)
+{
+    *tag = (const char *)c->file + c->at;
+    assert_int_equal(next_bits(c, 8) >> 32, 0);
+    const int64_t length = next_int(c);
+    assert_int_equal(length % 8, 0);
+    c->at += length;
+    return (cursor){c->file, c->at - length, c->at};
+}
+
+static cursor find_section(snapshot file, const char *wanted)
+{
+    cursor c = {file.bytes, HEADER, file.size - CHECKSUM};
+    for (const char *tag = NULL;;) {
+        const cursor body = next_section(&c, &tag);
+        if (strcmp(tag, wanted) == 0)
+            return body;
+    }
+}
+
+void plain_list_sections(snapshot file, char tags[128])
+{
+    cursor c = {file.bytes, 0, file.size};
+    uint64_t sums[4] = {0};
+    while (c.at < file.size - CHECKSUM) {
+        sums[0] += next_bits(&c, 4);
+        for (int k = 1; k < 4; k++)
+            sums[k] += sums[k - 1];
+    }
+    for (int k = 0; k < 4; k++)
+        assert_int_equal(next_bits(&c, 8), sums[k]);
+
+    assert_memory_equal(file.bytes, "\x89\x53\x4e\x4e\x0d\x0a\x1a\x0a", 8);
+    c = (cursor){file.bytes, 8, file.size - CHECKSUM};
+    assert_int_equal(next_int(&c), 1);
+    int used = snprintf(tags, 128, "%d", (int)next_int(&c));
+    assert_int_equal(next_int(&c), file.size);
+    for (const char *tag = NULL; c.at < c.end;
+         used += snprintf(tags + used, 128 - used, " %s", tag))
+        next_section(&c, &tag);
+    assert_int_equal(c.at, c.end);
+}
+
+const char *plain_option(snapshot file, const char *key)
+{
+    cursor c = find_section(file, "OPTS");
+    for (const char *name = next_text(&c); *name; name = next_text(&c)) {
+        const char *value = next_text(&c);
+        if (strcmp(name, key) == 0)
+            return value;
+    }
+    return NULL;
+}
+
+/* ---- The network ---------------------------------------------------------------------------- */
+
+typedef struct vector {
+    int64_t count;
+    double values[PLAIN_MOST_VALUES];
+} vector;
+
+static vector next_vector(cursor *c, int64_t count)
+{
+    assert_in_range(count, 1, PLAIN_MOST_VALUES);
+    vector v = {count, {0}};
+    for (int64_t i = 0; i < count; i++)
+        v.values[i] = next_real(c, 8);
+    return v;
+}
+
+static double activate(int64_t activation, double z)
+{
+    const double results[] = {z, (z > 0) - (z < 0), tanh(z), 1 / (1 + exp(-z)), fmax(z, 0)};
+    return results[activation];
+}
+
+static vector next_layer(cursor *c, int size, const vector *x)
+{
+    vector z = {next_int(c), {0}};
+    assert_in_range(z.count, 1, PLAIN_MOST_VALUES);
+    const int64_t is_sparse = next_int(c);
+    if (is_sparse) {
+        cursor starts = *c;
+        c->at += 8 * (z.count + 1);
+        for (int64_t j = 0, entry = next_int(&starts); j < z.count; j++) {
+            for (const int64_t end = next_int(&starts); entry < end; entry++) {
+                const int64_t input = next_int(c);
+                z.values[j] += x->values[input] * next_real(c, 8);
+            }
+        }
+    }
+    for (int64_t i = is_sparse ? x->count : 0; i <= x->count; i++)
+        for (int64_t j = 0; j < z.count; j++)
+            z.values[j] += (i < x->count ? x->values[i] : 1) * next_real(c, size);
+    while (c->at % 8)
+        assert_int_equal(next_bits(c, 1), 0);
+    return z;
+}
+
+static vector next_layers(cursor *c, int size, int64_t activation, int64_t n_layers, vector x)
+{
+    for (int64_t layer = 0; layer < n_layers; layer++) {
+        x = next_layer(c, size, &x);
+        for (int64_t j = 0; layer < n_layers - 1 && j < x.count; j++)
+            x.values[j] = activate(activation, x.values[j]);
+    }
+    return x;
+}
+
+static vector next_scaler(cursor *c, int64_t n_features, const double *row)
+{
+    const int64_t fills = next_int(c);
+    const vector center = next_vector(c, n_features);
+    const vector gain = next_vector(c, n_features);
+    const vector limit = next_vector(c, n_features);
+    vector x = next_vector(c, n_features);
+    for (int64_t j = 0; j < n_features; j++) {
+        const double value = fills && isnan(row[j]) ? x.values[j] : row[j];
+        x.values[j] = fmax(-limit.values[j],
+                           fmin((value - center.values[j]) * gain.values[j], limit.values[j]));
+    }
+    return x;
+}
+
+static void find_probabilities(plain_answer *answer, const vector *link, int64_t n_labels)
+{
+    double total = 0;
+    for (int64_t j = 0; j < answer->n_outputs; j++) {
+        const double s = answer->scores[j];
+        const double logit = link->values[0] * s + link->values[1] * s * fabs(s);
+        total += answer->probabilities[j] = n_labels > 2 ? exp(logit) : 1 / (1 + exp(-logit));
+    }
+    for (int64_t j = 0; n_labels > 2 && j < n_labels; j++)
+        answer->probabilities[j] /= total;
+    if (n_labels == 2) {
+        answer->probabilities[1] = total;
+        answer->probabilities[0] = 1 - total;
+    }
+    answer->n_probabilities = n_labels ? n_labels : answer->n_outputs;
+}
+
+static plain_answer next_outputs(cursor *c, int64_t task, vector z)
+{
+    plain_answer answer = {.n_outputs = z.count};
+    memcpy(answer.scores, z.values, sizeof answer.scores);
+    const vector link = next_vector(c, 2);
+    if (task == 1) {
+        const vector center = next_vector(c, z.count);
+        const vector scale = next_vector(c, z.count);
+        for (int64_t j = 0; j < z.count; j++)
+            answer.scores[j] = z.values[j] * scale.values[j] + center.values[j];
+        return answer;
+    }
+    const int64_t n_labels = task == 0 ? next_int(c) : 0;
+    int64_t best = n_labels == 2 && z.values[0] > 0;
+    for (int64_t k = 1; k < z.count; k++)
+        best = z.values[k] > z.values[best] ? k : best;
+    for (int64_t k = 0; k < n_labels; k++) {
+        const int64_t label = next_int(c);
+        answer.label = k == best ? label : answer.label;
+    }
+    find_probabilities(&answer, &link, n_labels);
+    return answer;
+}
+
+plain_answer plain_predict(snapshot file, const double *row)
+{
+    cursor c = find_section(file, "NETW");
+    const int size = next_int(&c) == 1 ? 4 : 8;
+    const int64_t task = next_int(&c);
+    const int64_t activation = next_int(&c);
+    c.at += 16; /* two flags that only training needs */
+    const int64_t n_layers = next_int(&c);
+    const int64_t n_features = next_int(&c);
+
+    /* The scaler comes after the layers, so a first pass only finds their end. */
+    cursor layers = c;
+    next_layers(&c, size, activation, n_layers, (vector){n_features, {0}});
+    const vector x = next_scaler(&c, n_features, row);
+    const plain_answer answer =
+        next_outputs(&c, task, next_layers(&layers, size, activation, n_layers, x));
+    assert_int_equal(c.at, c.end);
+    return answer;
+}
