@@ -21,18 +21,23 @@ def one_blas_thread():
         yield
 
 
+def quick(kind):
+    """An MLP's search for its own length of training would take most of the tests' time."""
+    return kind(random_state=0, **({"max_iter": 30} if "MLP" in kind.__name__ else {}))
+
+
 def names(kind):
     return kind.__name__
 
 
 @pytest.fixture(params=ESTIMATORS, ids=names)
 def estimator(request):
-    return request.param(random_state=0)
+    return quick(request.param)
 
 
 @pytest.fixture(params=[kind for kind in ESTIMATORS if is_classifier(kind())], ids=names)
 def classifier(request):
-    return request.param(random_state=0)
+    return quick(request.param)
 
 
 @pytest.fixture
