@@ -10,12 +10,12 @@
 enum { FEWEST_ROWS = 40, ROWS_FOR_A_WEIGHT = 3, MOST_ROWS = 5000 };
 
 /* A fold holds out a fifth of the rows. Folds are added until this many rows have been held out. */
-enum { MOST_FOLDS = 5, ENOUGH_HELD_OUT = 500 };
+enum { MOST_FOLDS = 5, ENOUGH_HELD_OUT = 300 };
 
 /* Each candidate's decay, times the rows. */
 enum { N_CANDIDATES = 4 };
-static const double lightest = 0.1;
-static const double ratio = 6;
+static const double lightest = 0.2;
+static const double ratio = 5;
 
 typedef struct candidate {
     nn__fitted *fitted;
@@ -100,7 +100,6 @@ nn_status nn__search_weight_decay(nn__job *job, const nn__fitted *fitted, const 
     NN__TRY(job->scratch.status);
     nn__shuffle(&(nn__random){job->options->seed}, s.order, n_rows);
     s.n_folds = nn__min(nn__ceil_div((int64_t)ENOUGH_HELD_OUT * MOST_FOLDS, n_rows), MOST_FOLDS);
-    s.recipe.epochs = nn__ceil_div(recipe->epochs, 2); /* enough to rank them */
 
     for (int64_t fold = 0; fold < s.n_folds && !job->is_stopped; fold++) {
         const nn__block *mark = job->scratch.newest;
