@@ -18,6 +18,12 @@ void *nn__allocate(nn__arena *arena, int64_t rows, int64_t cols, int64_t element
         return NULL;
 
     const double bytes = (double)rows * (double)cols * (double)element_size;
+    if (arena->room && bytes >= 0 && bytes <= (double)arena->room_left) {
+        const int64_t size = nn__round_up((int64_t)bytes, ALIGNMENT);
+        arena->room += size;
+        arena->room_left -= size;
+        return memset(arena->room - size, 0, size);
+    }
     nn__block *block = NULL;
     if (bytes >= 0 && bytes <= largest_block)
         block = calloc(1, (size_t)bytes + sizeof *block + ALIGNMENT);

@@ -11,7 +11,20 @@ typedef struct nn__block nn__block;
 typedef struct nn__arena {
     nn__block *newest;
     nn_status status;
+    char *room; /* if set, `room_left` bytes of the caller's, which are used before the heap */
+    int64_t room_left;
 } nn__arena;
+
+/* Room on the stack for a call on a single row, to which malloc would be a large part of its time.
+ */
+typedef struct nn__room {
+    _Alignas(64) char bytes[24 * 1024];
+} nn__room;
+
+static inline nn__arena nn__arena_in(nn__room *room)
+{
+    return (nn__arena){.room = room->bytes, .room_left = sizeof room->bytes};
+}
 
 /* Zeroed room for rows x cols elements, aligned to a cache line, or NULL. Pages of a large block
  * that are never written cost nothing. */

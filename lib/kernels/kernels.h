@@ -184,7 +184,7 @@ typedef struct nn__kernels {
     void (*sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
                             nn__panels gradient);
     /* Z = X W + bias for a dense X and a list of inputs for each unit. `scratch` holds
-     * n_inputs x NN__SPARSE_ROWS reals. */
+     * NN__SPARSE_ROWS reals for each input, or a panel of them for a single row. */
     void (*sparse_units)(const nn__tile *x, int64_t n_inputs, nn__sparse by_unit,
                          const void *biases, int64_t n_units, void *scratch, void *z,
                          int64_t stride);

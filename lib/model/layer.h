@@ -86,10 +86,10 @@ bool nn__layer_is_within(const nn__layer *layer, double limit);
 
 bool nn__layer_equal(const nn__layer *a, const nn__layer *b);
 
-/* The reals of scratch that nn__layer_apply needs for a dense tile. */
-static inline int64_t nn__layer_scratch(const nn__layer *layer)
+/* The reals of scratch that a sparse layer needs for a dense tile of up to `rows`. */
+static inline int64_t nn__layer_scratch(const nn__layer *layer, int64_t rows)
 {
-    return nn__layer_is_sparse(layer) ? layer->n_inputs * NN__SPARSE_ROWS : 0;
+    return layer->n_inputs * (rows == 1 ? layer->kernels->panel : NN__SPARSE_ROWS);
 }
 
 /* outputs = f(x W + b). */

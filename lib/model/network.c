@@ -117,7 +117,7 @@ nn__workspace nn__workspace_create(nn__arena *arena, const nn__network *network,
         workspace.tiles[i] = nn__allocate(arena, rows, widths[i], kernels->size);
     if (!sparse_input && nn__layer_is_sparse(network->layers))
         workspace.scratch =
-            nn__allocate(arena, 1, nn__layer_scratch(network->layers), kernels->size);
+            nn__allocate(arena, 1, nn__layer_scratch(network->layers, rows), kernels->size);
     return workspace;
 }
 

@@ -192,7 +192,8 @@ nn_status nn__predict(const nn__fitted *fitted, const nn__prediction *prediction
 {
     if (prediction->x->rows == 0)
         return NN_OK;
-    nn__arena arena = {0};
+    nn__room room;
+    nn__arena arena = prediction->x->rows == 1 ? nn__arena_in(&room) : (nn__arena){0};
     const nn_status status = run_batch(&arena, fitted, prediction);
     nn__arena_free(&arena);
     return status;

@@ -193,6 +193,9 @@ nn_status nn__partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *
     const int64_t n_held = held->n_rows;
     bool keeps_holding = n_held > 0;
     nn__job job = nn__job_begin(model, context);
+    nn__room room;
+    if (x && x->rows == 1)
+        job.scratch = nn__arena_in(&room);
     const nn_status status =
         nn__job_end(&job, model, partial_fit(&job, model, x, y, &keeps_holding));
 
