@@ -18,8 +18,8 @@ macro(add_instruction_set isa)
   set(sources activation.c gram.c optimizer.c perceptron.c product.c scores.c sparse.c table.c
               transpose.c)
   add_kernels(shallownn_${isa}_f32 ${isa} ${isa} REAL_BITS=32 ${sources})
-  add_kernels(shallownn_${isa}_f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c moments.c
-              triangle.c)
+  add_kernels(shallownn_${isa}_f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c householder.c
+              moments.c triangle.c)
   foreach(variant ${isa} ${ARGN})
     add_kernels(shallownn_${variant}_i8 ${variant} ${isa} "REAL_BITS=32;GRAM8" gram.c)
   endforeach()

@@ -132,6 +132,8 @@ typedef struct nn__moments {
     double *smallest, *largest;
 } nn__moments;
 
+enum { NN__FOLD_ROWS = 96 };
+
 /* Kernels that exist in float64 alone. A triangle is the upper one of a row-major matrix. */
 typedef struct nn__double_kernels {
     void (*add_moments)(const double *x, int64_t stride, int64_t rows, int64_t cols,
@@ -140,6 +142,9 @@ typedef struct nn__double_kernels {
      * `size` values are spent. The rest of it is what the triangle cannot explain. */
     void (*rotate_in)(double *triangle, int64_t stride, int64_t size, int64_t cols, double decay,
                       double *row);
+    /* The same with no decay, for up to NN__FOLD_ROWS rows, which may themselves be a triangle. */
+    void (*reflect_in)(double *triangle, int64_t stride, int64_t size, int64_t cols,
+                       const nn__tile *block, bool is_triangular);
     /* x = R^-1 x. */
     void (*solve)(const double *triangle, int64_t stride, int64_t size, double *x);
     /* Each row x becomes -x R^-1. */

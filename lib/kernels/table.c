@@ -5,6 +5,7 @@
 static const nn__double_kernels doubles = {
     .add_moments = KERNEL(add_moments),
     .rotate_in = KERNEL(rotate_in),
+    .reflect_in = KERNEL(reflect_in),
     .solve = KERNEL(solve),
     .whiten = KERNEL(whiten),
     .leverages = KERNEL(leverages),

@@ -31,6 +31,7 @@ DECLARE(nn__kernels, sparse_units);
 DECLARE(nn__kernels, sparse_both);
 DECLARE(nn__double_kernels, add_moments);
 DECLARE(nn__double_kernels, rotate_in);
+DECLARE(nn__double_kernels, reflect_in);
 DECLARE(nn__double_kernels, solve);
 DECLARE(nn__double_kernels, whiten);
 DECLARE(nn__double_kernels, leverages);

@@ -7,10 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Up to this many rows are rotated in one by one; more are worth LAPACK's blocked reflections. */
-enum { FEW_ROWS = 8 };
-
-enum { WIDEST_BLOCK = 64 };
+enum { LAPACK_BLOCK = 32 };
 
 nn__factor nn__factor_create(nn__arena *arena, int64_t n_unknowns, int64_t n_targets)
 {
@@ -38,94 +35,41 @@ nn__factor nn__factor_copy(nn__arena *arena, const nn__factor *factor)
     return copy;
 }
 
-nn__folder nn__folder_create(nn__arena *arena, const nn__factor *factor, int64_t most_rows)
+nn__grid nn__factor_workspace(nn__arena *arena, const nn__factor *factor)
 {
-    nn__folder folder = {0};
-    if (most_rows > FEW_ROWS) {
-        folder.block = nn__grid_create(arena, factor->grid.cols, most_rows);
-        folder.triangle = nn__grid_create(arena, factor->grid.cols, factor->grid.rows);
-        folder.reflectors = NN__NEW(arena, double, WIDEST_BLOCK * factor->grid.rows);
-        folder.work = NN__NEW(arena, double, WIDEST_BLOCK * factor->grid.cols);
-    } else {
-        folder.work = nn__grid_create(arena, 1, factor->grid.cols).values;
-    }
-    return folder;
+    return nn__grid_create(arena, nn__min(factor->grid.rows, NN__FOLD_ROWS), factor->grid.cols);
 }
 
-static void rotate_in(nn__factor *factor, double keep, double *row)
+/* What folding has left of the rows' targets is what the factor cannot explain. */
+static void add_residuals(nn__factor *factor, nn__grid rows)
+{
+    for (int64_t i = 0; i < rows.rows; i++) {
+        const double *rest = nn__grid_row(rows, i) + factor->grid.rows;
+        for (int64_t t = 0; t < nn__factor_targets(factor); t++)
+            factor->residuals[t] += rest[t] * rest[t];
+    }
+    factor->height = factor->grid.rows;
+}
+
+static void rotate_in(nn__factor *factor, double keep, nn__grid row)
 {
     const nn__grid grid = factor->grid;
     nn__kernels_for(NN_F64)->doubles->rotate_in(grid.values, grid.stride, grid.rows, grid.cols,
-                                                sqrt(keep), row);
+                                                sqrt(keep), row.values);
     for (int64_t t = 0; t < nn__factor_targets(factor); t++)
-        factor->residuals[t] =
-            keep * factor->residuals[t] + row[grid.rows + t] * row[grid.rows + t];
-    factor->height = grid.rows;
+        factor->residuals[t] *= keep;
+    add_residuals(factor, row);
 }
 
-/* Adds what is left of the targets in rows [first, end) of the transposed block. */
-static void add_residuals(nn__factor *factor, nn__grid block, int64_t first, int64_t end)
+/* The rows are zero before column `first`, which starts a panel. */
+static void reflect_in(nn__factor *factor, nn__grid rows, int64_t first, bool is_triangular)
 {
-    for (int64_t t = 0; t < nn__factor_targets(factor); t++)
-        factor->residuals[t] +=
-            nn__sum_of_squares(nn__grid_row(block, factor->grid.rows + t) + first, end - first);
-}
-
-static int block_width(int reflectors)
-{
-    return (int)nn__min(reflectors, reflectors < 512 ? WIDEST_BLOCK / 2 : WIDEST_BLOCK);
-}
-
-/* QR of the block's rows alone. Returns the height of the triangle that is left in their place. */
-static int triangulate_block(nn__factor *factor, const nn__folder *folder, int rows)
-{
-    const int n = (int)factor->grid.rows;
-    const int height = (int)nn__min(rows, n);
-    const int width = block_width(height);
-    const nn__grid block = folder->block;
-    const int stride = (int)block.stride;
-
-    nn__enter_blas();
-    LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, rows, n, width, block.values, stride, folder->reflectors,
-                        width, folder->work);
-    LAPACKE_dgemqrt_work(LAPACK_COL_MAJOR, 'L', 'T', rows, (int)nn__factor_targets(factor), height,
-                         width, block.values, stride, folder->reflectors, width,
-                         nn__grid_row(block, n), stride, folder->work);
-    nn__leave_blas();
-
-    add_residuals(factor, block, height, rows);
-    for (int64_t j = 0; j < height; j++)
-        memset(nn__grid_row(block, j) + j + 1, 0, (height - j - 1) * sizeof(double));
-    return height;
-}
-
-/* QR of the factor stacked on the block's rows, which may already be a triangle. */
-static void merge_block(nn__factor *factor, const nn__folder *folder, int rows, bool is_triangle)
-{
-    const nn__grid block = nn__grid_part(folder->block, 0, 0, factor->grid.cols, rows);
-    if (factor->height == 0 && is_triangle) {
-        nn__grid_transpose(block, factor->grid);
-        factor->height = rows;
-        return;
-    }
-    const int n = (int)factor->grid.rows;
-    const int width = block_width(n);
-    const int triangle_rows = is_triangle ? rows : 0;
-    const nn__grid top = folder->triangle;
-
-    nn__grid_transpose(factor->grid, top);
-    nn__enter_blas();
-    LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, rows, n, triangle_rows, width, top.values,
-                        (int)top.stride, block.values, (int)block.stride, folder->reflectors, width,
-                        folder->work);
-    LAPACKE_dtpmqrt_work(LAPACK_COL_MAJOR, 'L', 'T', rows, (int)nn__factor_targets(factor), n,
-                         triangle_rows, width, block.values, (int)block.stride, folder->reflectors,
-                         width, nn__grid_row(top, n), (int)top.stride, nn__grid_row(block, n),
-                         (int)block.stride, folder->work);
-    nn__leave_blas();
-    nn__grid_transpose(top, factor->grid);
-    add_residuals(factor, block, 0, rows);
-    factor->height = n;
+    const nn__grid grid = factor->grid;
+    nn__kernels_for(NN_F64)->doubles->reflect_in(
+        nn__grid_row(grid, first) + first, grid.stride, grid.rows - first, grid.cols - first,
+        &(nn__tile){.rows = rows.rows, .values = rows.values + first, .stride = rows.stride},
+        is_triangular);
+    add_residuals(factor, rows);
 }
 
 static void scale_weight(nn__factor *factor, double keep)
@@ -140,39 +84,50 @@ static void scale_weight(nn__factor *factor, double keep)
         factor->residuals[t] *= keep;
 }
 
-void nn__factor_add_rows(nn__factor *factor, const nn__folder *folder, double keep, nn__grid rows)
+void nn__factor_add_rows(nn__factor *factor, double keep, nn__grid rows)
 {
-    if (rows.rows <= FEW_ROWS && (factor->height > 0 || !folder->block.values)) {
-        for (int64_t i = 0; i < rows.rows; i++)
-            rotate_in(factor, i == 0 ? keep : 1, nn__grid_row(rows, i));
+    if (rows.rows == 1) {
+        rotate_in(factor, keep, rows);
         return;
     }
     if (keep != 1)
         scale_weight(factor, keep);
-    nn__grid_transpose(rows, folder->block);
-
-    /* dgeqrt is much the faster of the two, so it takes a tall block down to a triangle first. */
-    if (factor->height == 0 || rows.rows > 2 * factor->grid.rows)
-        merge_block(factor, folder, triangulate_block(factor, folder, (int)rows.rows), true);
-    else
-        merge_block(factor, folder, (int)rows.rows, false);
+    reflect_in(factor, rows, 0, false);
 }
 
-void nn__factor_add_factor(nn__factor *factor, const nn__folder *folder, const nn__factor *other)
+nn_status nn__factor_from_few_rows(nn__arena *arena, nn__factor *factor, nn__grid rows)
 {
-    const nn__grid rows = nn__grid_part(other->grid, 0, 0, other->height, other->grid.cols);
-    if (rows.rows > FEW_ROWS) {
-        nn__grid_transpose(rows, folder->block);
-        merge_block(factor, folder, (int)rows.rows, true);
+    const int width = (int)nn__min(rows.rows, LAPACK_BLOCK);
+    const nn__grid columns = nn__grid_create(arena, rows.cols, rows.rows);
+    double *reflectors = NN__NEW(arena, double, width * rows.rows);
+    double *work = NN__NEW(arena, double, width * rows.cols);
+    NN__TRY(arena->status);
+
+    nn__grid_transpose(rows, columns);
+    nn__enter_blas();
+    LAPACKE_dgeqrt_work(LAPACK_COL_MAJOR, (int)rows.rows, (int)rows.cols, width, columns.values,
+                        (int)columns.stride, reflectors, width, work);
+    nn__leave_blas();
+    for (int64_t j = 0; j < rows.rows; j++)
+        memset(nn__grid_row(columns, j) + j + 1, 0, (rows.rows - j - 1) * sizeof(double));
+    nn__grid_transpose(columns, factor->grid);
+    factor->height = rows.rows;
+    return NN_OK;
+}
+
+void nn__factor_add_factor(nn__factor *factor, nn__grid workspace, const nn__factor *other)
+{
+    for (int64_t first = 0; first < other->height; first += NN__FOLD_ROWS) {
+        workspace.rows = nn__min(NN__FOLD_ROWS, other->height - first);
+        memcpy(workspace.values, nn__grid_row(other->grid, first),
+               workspace.rows * workspace.stride * sizeof(double));
+        reflect_in(factor, workspace, first, true);
     }
-    for (int64_t i = 0; rows.rows <= FEW_ROWS && i < rows.rows; i++)
-        rotate_in(factor, 1,
-                  memcpy(folder->work, nn__grid_row(rows, i), rows.stride * sizeof(double)));
     for (int64_t t = 0; t < nn__factor_targets(factor); t++)
         factor->residuals[t] += other->residuals[t];
 }
 
-void nn__factor_damp(nn__factor *damped, const nn__folder *folder, const nn__factor *rows,
+void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows,
                      double ridge, int64_t first_damped)
 {
     for (int64_t i = 0; i < damped->grid.rows; i++) {
@@ -182,7 +137,7 @@ void nn__factor_damp(nn__factor *damped, const nn__folder *folder, const nn__fac
     }
     memset(damped->residuals, 0, nn__factor_targets(damped) * sizeof(double));
     damped->height = damped->grid.rows;
-    nn__factor_add_factor(damped, folder, rows);
+    nn__factor_add_factor(damped, workspace, rows);
 }
 
 bool nn__factor_from_gram(nn__factor *damped, const nn__factor *gram, double ridge,

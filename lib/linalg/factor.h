@@ -20,23 +20,21 @@ static inline int64_t nn__factor_targets(const nn__factor *factor)
 nn__factor nn__factor_create(nn__arena *arena, int64_t n_unknowns, int64_t n_targets);
 nn__factor nn__factor_copy(nn__arena *arena, const nn__factor *factor);
 
-/* Workspace for folding up to `most_rows` rows at a time. With it in hand, nothing can fail. */
-typedef struct nn__folder {
-    nn__grid block, triangle; /* transposed, for LAPACK */
-    double *reflectors, *work;
-} nn__folder;
+/* Multiplies the weight of the rows so far by `keep`, and folds in up to NN__FOLD_ROWS rows of
+ * [A | Y], which it overwrites. */
+void nn__factor_add_rows(nn__factor *factor, double keep, nn__grid rows);
 
-nn__folder nn__folder_create(nn__arena *arena, const nn__factor *factor, int64_t most_rows);
+/* Fills an empty factor from fewer rows than unknowns, and leaves it no higher than they are. */
+nn_status nn__factor_from_few_rows(nn__arena *arena, nn__factor *factor, nn__grid rows);
 
-/* Multiplies the weight of the rows so far by `keep`, and folds in rows of [A | Y], which it
- * overwrites. */
-void nn__factor_add_rows(nn__factor *factor, const nn__folder *folder, double keep, nn__grid rows);
+/* With this in hand, the next two cannot fail. */
+nn__grid nn__factor_workspace(nn__arena *arena, const nn__factor *factor);
 
-/* Folds in all the rows that `other` stands for. The folder takes a row for each unknown. */
-void nn__factor_add_factor(nn__factor *factor, const nn__folder *folder, const nn__factor *other);
+/* Folds in all the rows that `other` stands for. */
+void nn__factor_add_factor(nn__factor *factor, nn__grid workspace, const nn__factor *other);
 
 /* Sets `damped` to the problem `rows` plus ridge |B|^2 over the unknowns from `first_damped`. */
-void nn__factor_damp(nn__factor *damped, const nn__folder *folder, const nn__factor *rows,
+void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows,
                      double ridge, int64_t first_damped);
 
 /* The same from normal equations, by Cholesky. `gram` holds [A'A | A'Y] and each y'y in the places

@@ -68,4 +68,4 @@ static inline int64_t nn__first_damped(const nn__fitted *fitted)
 
 /* Sets `damped` from an ELM's rows and ridge, and returns the ridge that it holds: a ridge too
  * small to register becomes the smallest that does. */
-double nn__elm_damp(const nn__fitted *fitted, const nn__folder *folder, nn__factor *damped);
+double nn__elm_damp(const nn__fitted *fitted, nn__grid workspace, nn__factor *damped);

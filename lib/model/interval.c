@@ -30,9 +30,9 @@ nn_status nn__intervals_prepare(nn__arena *arena, const nn__fitted *fitted, doub
     if (elm->damped_ridge == 0) {
         /* A fit with far more units than rows leaves this work to those who want it. */
         intervals->damped = nn__factor_create(arena, elm->rows.grid.rows, n_targets);
-        const nn__folder folder = nn__folder_create(arena, &elm->rows, elm->rows.height);
+        const nn__grid workspace = nn__factor_workspace(arena, &elm->rows);
         if (arena->status == NN_OK)
-            nn__elm_damp(fitted, &folder, &intervals->damped);
+            nn__elm_damp(fitted, workspace, &intervals->damped);
     }
     NN__TRY(arena->status);
 

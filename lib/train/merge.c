@@ -61,10 +61,10 @@ static nn_status stack(nn__job *job, nn__fitted *fitted, nn__fitted *other)
     NN__TRY(nn__elm_factorize_state(fitted));
     NN__TRY(nn__elm_factorize_state(other));
     NN__TRY(unite_classes(job, fitted, other));
-    const nn__folder folder = nn__folder_create(&job->scratch, &elm->rows, added->rows.height);
+    const nn__grid workspace = nn__factor_workspace(&job->scratch, &elm->rows);
     NN__TRY(job->scratch.status);
 
-    nn__factor_add_factor(&elm->rows, &folder, &added->rows);
+    nn__factor_add_factor(&elm->rows, workspace, &added->rows);
     elm->weight += added->weight;
     for (int k = 0; k < 2; k++)
         fitted->network.link[k] +=

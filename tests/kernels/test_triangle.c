@@ -11,7 +11,27 @@ static matrix random_triangle(int size, int cols)
     return r;
 }
 
-/* Rotations keep the Gram matrix:  decay^2 R'R + x'x  is the same before and after. */
+/* Folding keeps the Gram matrix:  decay^2 R'R + X'X  is the same before and after. Of the rows, only
+ * the columns past the triangle's count afterwards. */
+static void check_fold(matrix old, matrix x, double decay, matrix r, matrix rest)
+{
+    const matrix old_columns = transposed(old);
+    const matrix x_columns = transposed(x);
+    const matrix columns = transposed(r);
+    const matrix rest_columns = transposed(rest);
+    for (int i = 0; i < r.cols; i++) {
+        for (int j = i; j < r.cols; j++) {
+            const double kept = decay * decay * product_at(0, old_columns, old, i, j).value;
+            const double left = i < r.rows ? 0 : product_at(0, rest_columns, rest, i, j).value;
+            expect_near(product_at(left, columns, r, i, j).value,
+                        product_at(kept, x_columns, x, i, j).value,
+                        16 * (double)(r.rows + x.rows) * epsilon());
+        }
+        for (int j = 0; i < r.rows && j < i; j++)
+            expect_equal(get(r, i, j), 0);
+    }
+}
+
 static void check_rotation(int size, int cols, double decay, bool starts_empty)
 {
     begin_case("%d x %d, decay %g, empty %d", size, cols, decay, starts_empty);
@@ -20,22 +40,7 @@ static void check_rotation(int size, int cols, double decay, bool starts_empty)
     const matrix r = copy_of(old);
     const matrix rest = copy_of(x);
     kernels->doubles->rotate_in(r.values, r.stride, size, cols, decay, rest.values);
-
-    const matrix old_columns = transposed(old);
-    const matrix columns = transposed(r);
-    for (int i = 0; i < cols; i++) {
-        for (int j = i; j < cols; j++) {
-            const double before = decay * decay * product_at(0, old_columns, old, i, j).value +
-                                  get(x, 0, i) * get(x, 0, j);
-            const bounded after = product_at(get(rest, 0, i) * get(rest, 0, j), columns, r, i, j);
-            expect_near(after.value, before, 16 * (size + 1) * epsilon());
-        }
-    }
-    for (int i = 0; i < size; i++) {
-        expect_equal(get(rest, 0, i), 0);
-        for (int j = 0; j < i; j++)
-            expect_equal(get(r, i, j), 0);
-    }
+    check_fold(old, x, decay, r, rest);
 }
 
 static void a_row_is_rotated_into_the_triangle(void)
@@ -44,6 +49,29 @@ static void a_row_is_rotated_into_the_triangle(void)
         check_rotation(size, size, 1, false);
         check_rotation(size, size + 1, 0.9, false);
         check_rotation(size, size + 9, 1, true);
+    }
+}
+
+static void check_reflection(int size, int cols, int rows, bool is_triangular, bool starts_empty)
+{
+    begin_case("%d rows into %d x %d, triangular %d, empty %d", rows, size, cols, is_triangular,
+               starts_empty);
+    const matrix old = starts_empty ? sparse_matrix(size, cols, 0) : random_triangle(size, cols);
+    const matrix x = is_triangular ? random_triangle(rows, cols) : sparse_matrix(rows, cols, 0.7);
+    const matrix r = copy_of(old);
+    const matrix rest = copy_of(x);
+    const nn__tile block = dense_tile(rest);
+    kernels->doubles->reflect_in(r.values, r.stride, size, cols, &block, is_triangular);
+    check_fold(old, x, 1, r, rest);
+}
+
+static void a_block_is_reflected_into_the_triangle(void)
+{
+    for (int size = 1; size <= 49; size = next_length(size)) {
+        check_reflection(size, size, 1 + (int)below(NN__FOLD_ROWS), false, false);
+        check_reflection(size, size + 1, NN__FOLD_ROWS, false, true);
+        check_reflection(size, size + 9, 1 + (int)below(4), false, true);
+        check_reflection(size, size + 2, 1 + (int)below(size), true, false);
     }
 }
 
@@ -112,6 +140,7 @@ int main(void)
 {
     const kernel_test tests[] = {
         TEST_IN(NN_F64, a_row_is_rotated_into_the_triangle),
+        TEST_IN(NN_F64, a_block_is_reflected_into_the_triangle),
         TEST_IN(NN_F64, solve_inverts_the_triangle),
         TEST_IN(NN_F64, whiten_divides_rows_by_minus_the_triangle),
         TEST_IN(NN_F64, leverages_follow_their_formula),

@@ -11,7 +11,14 @@ enum { TILE_ROWS = 6, TILE_VECTORS = 4, GRAM_ROWS = 8, GRAM_VECTORS = 2 };
 #define v_fma BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)
 #define v_min BY_PRECISION(_mm512_min_ps, _mm512_min_pd)
 #define v_max BY_PRECISION(_mm512_max_ps, _mm512_max_pd)
-#define v_rsqrt BY_PRECISION(_mm512_rsqrt14_ps, _mm512_rsqrt14_pd)
+
+INLINE vreal v_rsqrt(vreal a)
+{
+    vreal y = BY_PRECISION(_mm512_rsqrt14_ps, _mm512_rsqrt14_pd)(a);
+    for (int newton_steps = BY_PRECISION(0, 2); newton_steps > 0; newton_steps--)
+        y *= (real)1.5 - (a * (real)0.5 * y) * y;
+    return y;
+}
 
 #ifdef __AVX512VNNI__
 enum { DOT_DEPTH = 4, DOT_BIAS = 128 };

@@ -3,7 +3,7 @@
  *
  *   v_fma(a, b, c)    a b + c
  *   v_min, v_max      which pass on a NaN in their second operand
- *   v_rsqrt(a)        1 / sqrt(a), to 11 bits or better
+ *   v_rsqrt(a)        1 / sqrt(a), to 11 bits in float32 and nearly all in float64
  *   v_dot(sum, a, b)  adds to each 32-bit lane the products of its DOT_DEPTH small integers.
  *                     Those of `a` are stored plus DOT_BIAS, where they must be unsigned.
  *   TILE_*, GRAM_*    the rows and vectors of sums that the two kinds of product keep in registers

@@ -55,7 +55,7 @@ static void weigh(const nn__design *design, nn__rows rows, double *weights, nn__
     nn__read_classes(design->data, rows, NULL, weights);
     for (int64_t i = 0; i < rows.count; i++) {
         const int64_t age = design->newest_row - nn__row(rows, i);
-        const double weight = weights[i] * (age > 0 ? pow(design->forgetting, (double)age) : 1);
+        const double weight = weights[i] * nn__forgotten(design->forgetting, age);
         const double root = weight > 1e-200 ? sqrt(weight) : 0; /* no denormal squares */
         for (int64_t j = 0; root != 1 && j < tile.cols; j++)
             nn__grid_row(tile, i)[j] *= root;

@@ -4,6 +4,8 @@
 
 #include "train/job.h"
 
+#include <math.h>
+
 typedef struct nn__design_lane nn__design_lane;
 
 typedef struct nn__design {
@@ -22,6 +24,12 @@ typedef struct nn__design {
 /* With `n_workers` above 1, it has a lane for each of the team's workers. */
 nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
                             const nn__kernels *kernels, int n_workers, nn__design *design);
+
+/* What is left of a row's weight after `age` newer rows. */
+static inline double nn__forgotten(double forgetting, int64_t age)
+{
+    return age > 1 && forgetting != 1 ? pow(forgetting, (double)age) : age == 1 ? forgetting : 1;
+}
 
 /* The least stride of a tile: the hidden layer writes whole panels. */
 int64_t nn__design_stride(const nn__design *design);

@@ -36,10 +36,10 @@ static nn_status prepare_intervals(nn__job *job, nn__fitted *fitted)
         n - 1 > nn__max(EAGER_INTERVAL_UNITS, 2 * elm->rows.height))
         return NN_OK;
     elm->damped = nn__factor_create(&fitted->arena, n, nn__factor_targets(&elm->rows));
-    const nn__folder folder = nn__folder_create(&job->scratch, &elm->rows, elm->rows.height);
+    const nn__grid workspace = nn__factor_workspace(&job->scratch, &elm->rows);
     NN__TRY(fitted->arena.status);
     NN__TRY(job->scratch.status);
-    elm->damped_ridge = nn__elm_damp(fitted, &folder, &elm->damped);
+    elm->damped_ridge = nn__elm_damp(fitted, workspace, &elm->damped);
     return NN_OK;
 }
 

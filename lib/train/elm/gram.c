@@ -4,9 +4,6 @@
 #include "train/elm/absorb.h"
 #include "train/elm/design.h"
 
-/* The threads' sums take no more than this, unless there are only two. */
-static const double most_sum_bytes = 512e6;
-
 typedef struct part {
     void *tile, *block;
     double *sums, *target_squares;
@@ -91,9 +88,8 @@ static nn_status open_summing(nn__job *job, const nn__network *network, const nn
 {
     nn__arena *arena = &job->scratch;
     const nn__kernels *kernels = nn__kernels_for(arithmetic == NN__GRAM_FLOAT64 ? NN_F64 : NN_F32);
-    const double n = (double)network->layers[0].n_units;
-    const int n_workers = nn__job_workers(job, nn__design_work(network, data, data->x.rows) +
-                                                   n * n / 2 * (double)data->x.rows);
+    const int n_workers =
+        nn__job_workers(job, nn__elm_row_work(network, data) * (double)data->x.rows);
     *s =
         (summing){.kernel = arithmetic == NN__GRAM_INT8 ? nn__current_isa()->gram8 : kernels->gram};
     NN__TRY(nn__design_create(job, network, data, kernels, n_workers, &s->design));
@@ -106,7 +102,7 @@ static nn_status open_summing(nn__job *job, const nn__network *network, const nn
     const int64_t padded = nn__round_up(s->n_cols, s->kernel->width);
     s->stride = nn__max(nn__design_stride(&s->design), nn__stride(kernels, padded));
     s->block_rows = NN__GRAM_WORDS * s->kernel->rows_per_word;
-    s->n_parts = (int64_t)fmin(n_workers, fmax(most_sum_bytes / (n * n * sizeof(double)), 2));
+    s->n_parts = nn__min(n_workers, nn__elm_most_parts(&s->design));
     s->parts = NN__NEW(arena, part, s->n_parts);
     for (int64_t i = 0; s->parts && i < s->n_parts; i++) {
         s->parts[i].tile = nn__allocate(arena, s->design.tile_rows, s->stride, kernels->size);
@@ -148,10 +144,7 @@ nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *
     const nn__block *mark = job->scratch.newest;
     summing s;
     NN__TRY(open_summing(job, &fitted->network, data, arithmetic, &s));
-    const double row_work =
-        nn__design_work(&fitted->network, data, 1) + (double)(s.n_cols * s.design.n_unknowns) / 2;
-    const int64_t round_rows =
-        s.n_parts * nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, s.block_rows);
+    const int64_t round_rows = s.n_parts * nn__elm_rows_between_reports(&s.design, s.block_rows);
 
     *n_done = 0;
     for (bool goes_on = true; goes_on;) {

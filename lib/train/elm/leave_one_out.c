@@ -13,6 +13,10 @@ static const double sample_work = 4e9;
 /* Below this, 1 - leverage is rounding error. */
 static const double least_freedom = 1e-11;
 
+/* A row stands for many if it outweighs the geometric mean this much. Only that much of it is left
+ * out: the whole would decide the ridge alone, by a leverage that rounds to 1. */
+static const double heavy_ratio = 1e3;
+
 /* Every sampled row's fitted values and leverage, for some ridges and some targets. */
 typedef struct ridge_trial {
     const nn__probe *probe;
@@ -49,8 +53,12 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
     nn__design_rows(&design, chosen, rows);
     nn__read_targets(data, chosen, network->targets, design.kernels, probe->targets.values,
                      probe->targets.stride);
-    for (int64_t i = 0; i < n_rows; i++)
+    double log_weights = 0;
+    for (int64_t i = 0; i < n_rows; i++) {
         probe->root_weights[i] = nn__grid_row(rows, i)[0];
+        log_weights += nn__is_weighted(data) ? log(nn__row_weight(data, sample[i])) : 0;
+    }
+    probe->heaviest = heavy_ratio * exp(log_weights / (double)n_rows);
     return nn__basis_project(arena, basis, rows, design.n_unknowns, &probe->coordinates);
 }
 
@@ -122,7 +130,8 @@ static double freedom_of(const ridge_trial *trial, int64_t row, int64_t ridge)
     const nn__basis *basis = trial->probe->basis;
     const double root = trial->probe->root_weights[row];
     const double of_mean = basis->means ? root * root / basis->weight : 0;
-    const double freedom = 1 - of_mean - nn__grid_row(trial->leverages, row)[ridge];
+    const double share = root * root > trial->probe->heaviest ? trial->probe->heaviest / (root * root) : 1;
+    const double freedom = 1 - share * of_mean - share * nn__grid_row(trial->leverages, row)[ridge];
     return freedom > least_freedom ? freedom : NAN;
 }
 
@@ -177,18 +186,23 @@ nn_status nn__choose_ridge(nn__job *job, const nn__fitted *fitted, const nn__pro
     ridge_trial trial;
     NN__TRY(run_trial(job, probe, ridges, N_CANDIDATES, MOST_TARGETS, &trial));
 
-    /* Down from the largest ridge, a smaller one must be clearly better. NaN never is. */
+    /* Down from the largest ridge, a smaller one must be clearly better, and NaN never is. Once
+     * the error has turned upwards, a second dip must be deeper than the sample's own noise. */
     const int64_t task = fitted->network.task;
     const double slack = task == NN__REGRESS ? 0 : 1e-5;
+    const double sampling_noise = sqrt(8 / (double)probe->targets.rows);
     double errors[N_CANDIDATES];
     int best = N_CANDIDATES - 1;
     double least = INFINITY;
+    bool has_turned = false;
     for (int r = N_CANDIDATES - 1; r >= 0; r--) {
         errors[r] = mean_error(&trial, task, r);
-        if (errors[r] < 0.9995 * least - slack) {
+        if (errors[r] < (has_turned ? 1 / (1 + sampling_noise) : 0.9995) * least - slack) {
             least = errors[r];
             best = r;
+            has_turned = false;
         }
+        has_turned |= errors[r] > 1.02 * least;
     }
     *wants_lower = best == 0 && errors[0] < 0.997 * errors[1] - 10 * slack;
     *ridge = least < INFINITY ? ridges[best] : fmax(lowest, 1e-3 * basis->weight);

@@ -10,6 +10,7 @@ typedef struct nn__probe {
     nn__grid coordinates; /* of the sampled rows, times their root weights */
     nn__grid targets;
     double *root_weights;
+    double heaviest; /* the most of a row's weight that is left out */
 } nn__probe;
 
 nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,

@@ -19,8 +19,7 @@ enum { MOST_SAFE_ROWS = 64 };
 
 /* All that solving by the damped factor needs. */
 typedef struct solver {
-    nn__folder folder;
-    nn__grid solution, correction;
+    nn__grid workspace, solution, correction;
 } solver;
 
 nn_status nn__elm_require_state(const nn__fitted *fitted)
@@ -168,7 +167,7 @@ static void solve_damped(nn__fitted *fitted, const solver *s)
 {
     nn__elm_state *elm = &fitted->state.elm;
     if (elm->damped_ridge == 0)
-        elm->damped_ridge = nn__elm_damp(fitted, &s->folder, &elm->damped);
+        elm->damped_ridge = nn__elm_damp(fitted, s->workspace, &elm->damped);
     nn__factor_solve(&elm->damped, s->solution);
     for (int64_t t = 0; elm->damped_ridge < elm->ridge && t < s->solution.rows; t++)
         refine(fitted, s, t);
@@ -200,9 +199,9 @@ nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
     if (elm->ridge > 0 || fitted->network.task == NN__REGRESS) {
         if (!elm->damped.grid.values)
             elm->damped = nn__factor_create(&fitted->arena, s.solution.cols, s.solution.rows);
+        if (elm->damped_ridge == 0)
+            s.workspace = nn__factor_workspace(arena, &elm->rows);
         NN__TRY(fitted->arena.status);
-        s.folder =
-            nn__folder_create(arena, &elm->rows, elm->damped_ridge == 0 ? s.solution.cols : 0);
         NN__TRY(arena->status);
         solve_damped(fitted, &s);
     }
@@ -239,7 +238,7 @@ bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const 
 /* Folding the rows twice beats making the damped factor anew only while they are few. */
 static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n_rows)
 {
-    const double keep = pow(job->options->forgetting, (double)n_rows);
+    const double keep = nn__forgotten(job->options->forgetting, n_rows);
     return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
            elm->damped_ridge * keep > least_ridge_share * fmax(elm->ridge, 1e-31 * elm->weight);
 }
@@ -252,7 +251,7 @@ nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *da
     NN__TRY(nn__elm_factorize_state(fitted));
     solver s = {0};
     if (is_safe && !keeps)
-        s.folder = nn__folder_create(&job->scratch, &elm->rows, elm->rows.grid.rows);
+        s.workspace = nn__factor_workspace(&job->scratch, &elm->rows);
     NN__TRY(open_solver(job, fitted, &s));
 
     int64_t n_done = 0;

@@ -45,13 +45,16 @@ def many_rows(row):
     return np.broadcast_to(row, (10**7, len(row))), np.broadcast_to(5.0, 10**7)
 
 
-def interrupt(train, X, y, exception=KeyboardInterrupt):
-    """The timer's thread can only run if the GIL is released."""
+def interrupt(train, X, y, handler=signal.default_int_handler, exception=KeyboardInterrupt):
+    """The timer's thread can only run if the GIL is released. The handler is always set, since a
+    job in the background starts with the signal ignored."""
+    previous = signal.signal(signal.SIGINT, handler)
     timer = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
     timer.start()
     with pytest.raises(exception):
         train(X, y)
     timer.join()
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.mark.parametrize(
@@ -75,11 +78,7 @@ def test_ctrl_c_rolls_back_a_long_partial_fit(model, blobs):
 def test_a_signal_handler_that_uses_the_model_in_training_does_not_deadlock(blobs):
     X, y = blobs
     model = MLPRegressor((200, 200), max_iter=1).fit(X, y)
-    previous = signal.signal(signal.SIGINT, lambda *_: model.predict(X))
-    try:
-        interrupt(model.partial_fit, *many_rows(X[0]), RuntimeError)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    interrupt(model.partial_fit, *many_rows(X[0]), lambda *_: model.predict(X), RuntimeError)
 
 
 def test_divergence_has_its_own_exception(blobs):
