@@ -108,8 +108,24 @@ static void *serve(void *argument)
     return NULL;
 }
 
+/* A BLAS's idle threads spin, so no CPU looks free, and the system would often leave a worker on
+ * the caller's for the whole call. */
+static void keep_off_this_cpu(pthread_attr_t *attributes)
+{
+    cpu_set_t allowed;
+    const int cpu = sched_getcpu();
+    if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+        return;
+    CPU_CLR(cpu, &allowed);
+    pthread_attr_setaffinity_np(attributes, sizeof allowed, &allowed);
+}
+
 static void start_threads(nn__team *team, int64_t wanted)
 {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    keep_off_this_cpu(&attributes);
+
     /* The host's signals must go to the host's threads. */
     sigset_t all;
     sigset_t previous;
@@ -118,10 +134,11 @@ static void start_threads(nn__team *team, int64_t wanted)
     for (; team->n_started < wanted; team->n_started++) {
         member *next = &team->members[team->n_started];
         next->team = team;
-        if (pthread_create(&next->thread, NULL, serve, next) != 0)
+        if (pthread_create(&next->thread, &attributes, serve, next) != 0)
             break;
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
 }
 
 nn__team *nn__team_create(nn__arena *arena, int size)

@@ -8,8 +8,8 @@ typedef float vnarrow __attribute__((vector_size(VECTOR_BYTES / 2)));
  * its cache lines whole. */
 enum { STRIDED_COLS = 8 * LANES };
 
-/* How many rows ahead a shuffled read asks for memory, and how much of each row. */
-enum { PREFETCH_ROWS = 12, PREFETCH_BYTES = 256 };
+/* A shuffled read asks for memory this many bytes ahead, within these bounds in rows. */
+enum { PREFETCH_BYTES = 4096, FEWEST_AHEAD = 2, MOST_AHEAD = 24 };
 
 typedef struct conversion {
     const nn_matrix *source;
@@ -60,21 +60,29 @@ INLINE vint convert_columns(conversion c, int32_t type, int64_t step, int64_t co
 {
     const nn__scaling scaling = c.scaling ? *c.scaling : (nn__scaling){0};
     const char *values = c.source->values;
-    const int64_t row_bytes = c.source->row_stride * nn__type_size(type);
-    const int64_t ahead_bytes = nn__min(end * nn__type_size(type), PREFETCH_BYTES);
+    const int64_t size = nn__type_size(type);
+    const int64_t row_bytes = c.source->row_stride * size;
+    const bool prefetches = c.rows.index && step == 1;
+    const int64_t n_ahead =
+        prefetches ? nn__clamp(PREFETCH_BYTES / (end * size), FEWEST_AHEAD, MOST_AHEAD) : 0;
     vint checks = {0};
 
+    for (int64_t i = 0; i < nn__min(n_ahead, c.rows.count); i++)
+        for (int64_t k = 0; k < nn__min(end * size, PREFETCH_BYTES); k += NN__PANEL_BYTES)
+            __builtin_prefetch(values + nn__row(c.rows, i) * row_bytes + k);
     for (int64_t i = 0; i < c.rows.count; i++) {
-        if (c.rows.index && step == 1 && i + PREFETCH_ROWS < c.rows.count) {
-            const char *ahead = values + nn__row(c.rows, i + PREFETCH_ROWS) * row_bytes;
-            for (int64_t k = 0; k < ahead_bytes; k += NN__PANEL_BYTES)
-                __builtin_prefetch(ahead + k);
-            __builtin_prefetch(ahead + ahead_bytes - 1);
-        }
         const char *row = values + nn__row(c.rows, i) * row_bytes;
+        const char *ahead = row;
+        if (prefetches && i + n_ahead < c.rows.count) {
+            ahead = values + nn__row(c.rows, i + n_ahead) * row_bytes;
+            __builtin_prefetch(ahead + end * size - 1);
+        }
         int64_t j = col;
-        for (; j + LANES <= end; j += LANES)
+        for (; j + LANES <= end; j += LANES) {
+            if (step == 1)
+                __builtin_prefetch(ahead + j * size);
             checks |= (vint)convert_values(&c, &scaling, row, type, step, i, j, LANES);
+        }
         if (j < end && end >= LANES) /* the last vector overlaps the one before */
             checks |= (vint)convert_values(&c, &scaling, row, type, step, i, end - LANES, LANES);
         else
@@ -94,7 +102,7 @@ INLINE bool convert_from(const conversion *c, int32_t type)
         for (int64_t col = 0; col < cols; col += STRIDED_COLS)
             checks |= convert_columns(*c, type, c->source->col_stride, col,
                                       nn__min(col + STRIDED_COLS, cols));
-    return v_sum_lanes((vreal)checks)[0] == 0;
+    return v_bits((vreal)checks != 0) == 0;
 }
 
 INLINE bool convert(const conversion *c)

@@ -55,8 +55,8 @@ typedef struct nn__scaling {
 } nn__scaling;
 
 /* C = f(A B + bias), where f is the activation. With `outputs`, C = (A B) f'(z) instead, where
- * `outputs` holds f(z) and is laid out like C. Each element is summed in order of depth, so a row's
- * result does not depend on the rows beside it. With an activation, C is row-major. */
+ * `outputs` holds f(z) and is laid out like C. The order of each sum follows from the shape of B,
+ * so a row's result does not depend on the rows beside it. With an activation, C is row-major. */
 typedef struct nn__product {
     int64_t rows, depth, cols;
     const void *a;
@@ -96,7 +96,7 @@ typedef struct nn__perceptron {
     double rate;
     int64_t n_seen;
     int64_t n_updates;
-    double weight_wrong;
+    double weight_seen, weight_wrong;
 } nn__perceptron;
 
 /* Rows of features after scaling: `values` if dense, and otherwise `sparse`. */
@@ -138,11 +138,13 @@ enum { NN__FOLD_ROWS = 96 };
 typedef struct nn__double_kernels {
     void (*add_moments)(const double *x, int64_t stride, int64_t rows, int64_t cols,
                         const double *weights, const nn__moments *moments);
-    /* Scales `size` rows of `cols` values by `decay`, and rotates `row` into them until its first
-     * `size` values are spent. The rest of it is what the triangle cannot explain. */
-    void (*rotate_in)(double *triangle, int64_t stride, int64_t size, int64_t cols, double decay,
-                      double *row);
-    /* The same with no decay, for up to NN__FOLD_ROWS rows, which may themselves be a triangle. */
+    /* Scales `size` rows of `cols` values by `decay`, and rotates a row into them until its first
+     * `size` values are spent. The rest of it is what the triangle cannot explain. A second
+     * triangle, unless it is NULL, takes its own row while the first waits for its roots. */
+    void (*rotate_in)(double *const triangles[2], int64_t stride, int64_t size, int64_t cols,
+                      double decay, double *const rows[2]);
+    /* The same for one triangle, no decay, and up to NN__FOLD_ROWS rows, which may be triangular.
+     */
     void (*reflect_in)(double *triangle, int64_t stride, int64_t size, int64_t cols,
                        const nn__tile *block, bool is_triangular);
     /* x = R^-1 x. */

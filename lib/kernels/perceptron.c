@@ -104,6 +104,7 @@ void KERNEL(perceptron)(nn__perceptron *state, const nn__tile *x, const int64_t 
             p.weight_wrong += weights[i];
         }
         p.n_seen++;
+        p.weight_seen += weights[i];
     }
     *state = p;
 }

@@ -4,6 +4,10 @@
 /* A single row has registers to spare, and needs more sums in flight to hide their latency. */
 enum { ROW_VECTORS = 8 };
 
+/* So does a layer of one or two vectors, whose sums are split this many ways. A batch is summed in
+ * the same way, to give the same bits. */
+enum { NARROW_WAYS = TILE_VECTORS, NARROW_DEPTH = 16 };
+
 /* The part of B that stays in the L2 cache while strips of A pass over it. */
 enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
 
@@ -13,14 +17,29 @@ INLINE real *vector_at(real *row, int64_t panel_stride, int v)
     return row + v / PANEL_VECTORS * panel_stride + v % PANEL_VECTORS * LANES;
 }
 
-/* One tile of C, summed in registers. Inlining makes `rows` and `vectors` constants. */
-INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors)
+/* Adds one step of depth to a tile's sums. */
+INLINE void add_step(const nn__product *p, const real *a, real *b, int rows, int vectors,
+                     vreal sums[TILE_ROWS][ROW_VECTORS])
+{
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        const vreal factor = v_set(a[i * p->a_row_stride]);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
+    }
+}
+
+/* One tile of C, summed in registers, in `ways` sums that take the steps in turn. Inlining makes
+ * the last three arguments constants. */
+INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors,
+                          int ways)
 {
     const real *a = (const real *)p->a + row * p->a_row_stride;
     real *b = element(p->b, 0, col);
     real *c = element(p->c, row, col);
     const nn__panels c_layout = p->c;
-    vreal sums[TILE_ROWS][ROW_VECTORS];
+    vreal sums[NARROW_WAYS][TILE_ROWS][ROW_VECTORS];
 
     UNROLL
     for (int v = 0; v < vectors; v++) {
@@ -28,34 +47,41 @@ INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int ro
         if (p->has_bias)
             start = v_load(vector_at(b + p->depth * p->b.row_stride, p->b.panel_stride, v));
         UNROLL
-        for (int i = 0; i < rows; i++)
-            sums[i][v] = start;
+        for (int i = 0; i < rows; i++) {
+            UNROLL
+            for (int w = 0; w < ways; w++)
+                sums[w][i][v] = w == 0 ? start : v_set(0);
+        }
     }
     if (p->accumulate) {
         UNROLL
         for (int i = 0; i < rows; i++) {
             UNROLL
             for (int v = 0; v < vectors; v++)
-                sums[i][v] =
+                sums[0][i][v] =
                     v_load(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v));
         }
     }
 
-    for (int64_t k = p->depth; k > 0; k--, a += p->a_depth_stride, b += p->b.row_stride) {
+    int64_t left = p->depth;
+    for (; left >= ways; left -= ways) {
         UNROLL
-        for (int i = 0; i < rows; i++) {
-            const vreal factor = v_set(a[i * p->a_row_stride]);
-            UNROLL
-            for (int v = 0; v < vectors; v++)
-                sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
-        }
+        for (int w = 0; w < ways; w++, a += p->a_depth_stride, b += p->b.row_stride)
+            add_step(p, a, b, rows, vectors, sums[w]);
     }
+    for (; ways > 1 && left > 0; left--, a += p->a_depth_stride, b += p->b.row_stride)
+        add_step(p, a, b, rows, vectors, sums[0]);
 
     UNROLL
     for (int i = 0; i < rows; i++) {
         UNROLL
-        for (int v = 0; v < vectors; v++)
-            v_store(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v), sums[i][v]);
+        for (int v = 0; v < vectors; v++) {
+            UNROLL
+            for (int w = ways - 1; w > 0; w--)
+                sums[w & (w - 1)][i][v] += sums[w][i][v];
+            v_store(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v),
+                    sums[0][i][v]);
+        }
     }
 }
 
@@ -64,30 +90,30 @@ INLINE void multiply_strip(const nn__product *p, int64_t row, int rows, int64_t 
 {
     const int widest = rows == 1 ? ROW_VECTORS : TILE_VECTORS;
     for (; end - col > (widest - 1) * LANES; col += widest * LANES)
-        multiply_tile(p, row, col, rows, widest);
+        multiply_tile(p, row, col, rows, widest, 1);
 
     /* Three vectors are done as four where the fourth is only a panel's padding. */
     if (widest > 4 && end - col > 4 * LANES) {
-        multiply_tile(p, row, col, rows, 4);
+        multiply_tile(p, row, col, rows, 4, 1);
         col += 4 * LANES;
     }
     if (widest > 2 && end - col > 2 * LANES && (PANEL_VECTORS > 1 || end - col > 3 * LANES))
-        multiply_tile(p, row, col, rows, 4);
+        multiply_tile(p, row, col, rows, 4, 1);
     else if (widest > 2 && end - col > 2 * LANES)
-        multiply_tile(p, row, col, rows, 3);
+        multiply_tile(p, row, col, rows, 3, 1);
     else if (end - col > LANES)
-        multiply_tile(p, row, col, rows, 2);
+        multiply_tile(p, row, col, rows, 2, 1);
     else if (end - col > 0)
-        multiply_tile(p, row, col, rows, 1);
+        multiply_tile(p, row, col, rows, 1, 1);
 }
 
 /* Applies the activation or its slope while the strip is still in the L1 cache. */
-INLINE void finish_strip(const nn__product *p, int64_t row, int rows, int64_t col, int64_t end)
+INLINE void finish_strip(const nn__product *p, int64_t row, int64_t rows, int64_t col, int64_t end)
 {
     /* Whole rows with no gap between them are one run. */
     const bool is_one_run = col == 0 && p->c.row_stride - end < LANES;
     const int64_t count = is_one_run ? (rows - 1) * p->c.row_stride + end : end - col;
-    for (int i = 0; i < (is_one_run ? 1 : rows); i++) {
+    for (int64_t i = 0; i < (is_one_run ? 1 : rows); i++) {
         const int64_t offset = (row + i) * p->c.row_stride + col;
         real *values = (real *)p->c.values + offset;
         if (p->outputs)
@@ -105,7 +131,7 @@ INLINE int multiply_rows(const nn__product *p, int64_t row, int rows, int64_t co
     return rows;
 }
 
-static void multiply_block(const nn__product *p, int64_t col, int64_t end)
+APART void multiply_block(const nn__product *p, int64_t col, int64_t end)
 {
     for (int64_t row = 0, left = p->rows; left > 0; left = p->rows - row) {
         /* Eight rows go faster as 4 + 4 than as 6 + 2. */
@@ -120,7 +146,7 @@ static void multiply_block(const nn__product *p, int64_t col, int64_t end)
     }
 }
 
-static void multiply_in_blocks(const nn__product *whole)
+APART void multiply_in_blocks(const nn__product *whole)
 {
     const int64_t depth = nn__clamp(whole->depth, 1, BLOCK_DEPTH);
     const int64_t width = BLOCK_BYTES / (depth * NN__PANEL_BYTES) / 4 * 4 * PANEL;
@@ -148,10 +174,39 @@ static void multiply_in_blocks(const nn__product *whole)
     }
 }
 
+INLINE void multiply_narrow(const nn__product *p, int vectors)
+{
+    const int rows = TILE_ROWS / vectors;
+    int64_t row = 0;
+    for (; row + rows <= p->rows; row += rows)
+        multiply_tile(p, row, 0, rows, vectors, NARROW_WAYS);
+    for (; row < p->rows; row++)
+        multiply_tile(p, row, 0, 1, vectors, NARROW_WAYS);
+    if (p->activation != NN__IDENTITY)
+        finish_strip(p, 0, p->rows, 0, p->cols);
+}
+
+APART void multiply_one_vector(const nn__product *p)
+{
+    multiply_narrow(p, 1);
+}
+
+APART void multiply_two_vectors(const nn__product *p)
+{
+    multiply_narrow(p, 2);
+}
+
+APART void multiply_one_row(const nn__product *p)
+{
+    multiply_rows(p, 0, 1, 0, p->cols);
+}
+
 void KERNEL(multiply)(const nn__product *product)
 {
-    if (product->rows == 1)
-        multiply_rows(product, 0, 1, 0, product->cols);
+    if (product->has_bias && product->cols <= 2 * LANES && product->depth >= NARROW_DEPTH)
+        (product->cols <= LANES ? multiply_one_vector : multiply_two_vectors)(product);
+    else if (product->rows == 1)
+        multiply_one_row(product);
     else if (product->depth * product->cols <= BLOCK_BYTES / (int64_t)sizeof(real))
         multiply_block(product, 0, product->cols);
     else

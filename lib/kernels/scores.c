@@ -8,26 +8,26 @@ static const real lowest_exponent = BY_PRECISION(-30, -100);
 /* The largest score, in every lane. */
 INLINE vreal largest_score(const real *row, int64_t cols)
 {
-    vreal largest = v_set(-INFINITY);
-    for (int64_t j = 0; j < cols; j += LANES)
-        largest = v_max(largest, v_first(v_load(row + j), cols - j, -INFINITY));
+    const int64_t last = (cols - 1) & -(int64_t)LANES;
+    vreal largest = v_first(v_load(row + last), cols - last, -INFINITY);
+    for (int64_t j = 0; j < last; j += LANES)
+        largest = v_max(largest, v_load(row + j));
     return v_max_lanes(largest);
 }
 
 void KERNEL(best_columns)(const void *scores, int64_t stride, int64_t rows, int64_t cols,
                           int64_t *best)
 {
-    /* Columns are counted down from 0 as reals, so the first of equal scores is the largest. */
-    const vreal lanes = -__builtin_convertvector(v_lanes(), vreal);
-    const real last = (real)(1 - cols);
     for (int64_t i = 0; i < rows; i++) {
         const real *row = (const real *)scores + i * stride;
         const vreal largest = largest_score(row, cols);
-        vreal found = v_set(last);
-        vreal columns = lanes;
-        for (int64_t j = 0; j < cols; j += LANES, columns -= (real)LANES)
-            found = v_max(found, v_select(v_load(row + j) == largest, columns, v_set(last)));
-        best[i] = (int64_t)-v_max_lanes(found)[0];
+        /* Columns are searched 64 at a time, since a branch on each vector would be a toss-up. */
+        uint64_t found = 0;
+        int64_t first = -64;
+        while (!found && (first += 64) < cols)
+            for (int64_t j = 0; j < nn__min(64, cols - first); j += LANES)
+                found |= (uint64_t)v_bits(v_load(row + first + j) == largest) << j;
+        best[i] = nn__min(found ? first + __builtin_ctzll(found) : 0, cols - 1);
     }
 }
 

@@ -7,50 +7,132 @@ INLINE int64_t whole_vector_before(int64_t col)
     return col & -(int64_t)LANES;
 }
 
-void KERNEL(rotate_in)(double *triangle, int64_t stride, int64_t size, int64_t cols, double decay,
-                       double *row)
+/* The Givens rotation that zeroes b = row[k] against the diagonal. Returns the new row[next]. */
+INLINE double rotate(double *upper, double *row, int64_t k, int64_t next, int64_t cols,
+                     double decay, double b)
 {
-    for (int64_t k = 0; k < size; k++) {
-        /* The Givens rotation that zeroes row[k] against the diagonal. */
-        double *upper = triangle + k * stride;
-        const double a = decay * upper[k];
-        const double b = row[k];
-        const double square = a * a + b * b;
-        const bool rotates = square > 1e-290;
-        const double inverse = rotates ? sqrt(square) * (1 / square) : 0;
-        const double cosine = rotates ? a * inverse : 1;
-        const double sine = b * inverse;
+    const double a = decay * upper[k];
+    const double square = a * a + b * b;
+    double cosine = 1;
+    double sine = 0;
+    double next_b = row[next];
+    if (square > 1e-290) {
+        /* The next rotation waits for its b, which in turn waits only for the root. */
+        const double root = sqrt(square);
+        const double inverse = 1 / square;
+        cosine = a * inverse * root;
+        sine = b * inverse * root;
+        next_b = (a * next_b - b * (decay * upper[next])) * inverse * root;
+    }
 
-        for (int64_t j = whole_vector_before(k); j < cols; j += LANES) {
-            const vreal u = v_load(upper + j) * decay;
-            const vreal x = v_load(row + j);
-            const vreal rotated = v_fma(u, v_set(cosine), x * sine);
-            /* What forgetting has all but erased becomes 0 before it becomes denormal. */
-            v_store(upper + j, v_select(v_abs(rotated) < 1e-140, v_set(0), rotated));
-            v_store(row + j,
-                    v_select(v_lanes() + j > k, v_fma(x, v_set(cosine), u * -sine), v_set(0)));
+    vint is_ahead = v_lanes() + whole_vector_before(k) > k;
+    for (int64_t j = whole_vector_before(k); j < cols; j += LANES, is_ahead = ~(vint){0}) {
+        const vreal u = v_load(upper + j);
+        const vreal x = v_load(row + j);
+        const vreal rotated = v_fma(u, v_set(decay * cosine), x * sine);
+        /* What forgetting has all but erased becomes 0 before it becomes denormal. */
+        v_store(upper + j, v_select(v_abs(rotated) < 1e-140, v_set(0), rotated));
+        v_store(row + j, (vreal)(is_ahead & (vint)v_fma(u, v_set(-decay * sine), x * cosine)));
+    }
+    return next_b;
+}
+
+void KERNEL(rotate_in)(double *const triangles[2], int64_t stride, int64_t size, int64_t cols,
+                       double decay, double *const rows[2])
+{
+    double b = rows[0][0];
+    double twin_b = triangles[1] ? rows[1][0] : 0;
+    for (int64_t k = 0; k < size; k++) {
+        const int64_t next = nn__min(k + 1, size - 1);
+        b = rotate(triangles[0] + k * stride, rows[0], k, next, cols, decay, b);
+        if (triangles[1])
+            twin_b = rotate(triangles[1] + k * stride, rows[1], k, next, cols, decay, twin_b);
+    }
+}
+
+/* A square on the diagonal, made ready for substitution within one vector. */
+typedef struct corner {
+    vreal multipliers[LANES]; /* what each lane adds to the lanes that are solved after it */
+    vreal minus_inverses;     /* of the diagonal */
+    int64_t size;
+} corner;
+
+INLINE vreal v_lane(vreal v, int lane)
+{
+    return v_shuffle(v, v, lane - (vint){0});
+}
+
+/* Forward is for x R^-1, and backward for R^-1 x. Lanes past `size` act as the identity. */
+INLINE corner corner_at(const double *square, int64_t stride, int64_t size, bool is_forward)
+{
+    corner c = {.size = size};
+    vreal diagonal = v_set(1);
+    UNROLL
+    for (int k = 0; k < LANES; k++) {
+        c.multipliers[k] = v_set(0);
+        if (k < size) {
+            const vreal row = v_load(square + k * stride);
+            diagonal = v_select(v_lanes() == k, row, diagonal);
+            c.multipliers[k] = v_select((v_lanes() > k) & (v_lanes() < size), row, v_set(0));
         }
     }
+    if (!is_forward)
+        v_transpose(c.multipliers);
+    c.minus_inverses = -1 / diagonal;
+    UNROLL
+    for (int k = 0; k < LANES; k++)
+        c.multipliers[k] *= v_lane(c.minus_inverses, k);
+    return c;
+}
+
+/* Returns minus the solution. */
+INLINE vreal substitute(const corner *c, vreal x, bool is_forward)
+{
+    x = c->size < LANES ? v_first(x, c->size, 0) : x;
+    UNROLL
+    for (int step = 0; step < LANES - 1; step++) {
+        const int k = is_forward ? step : LANES - 1 - step;
+        x = v_fma(v_lane(x, k), c->multipliers[k], x);
+    }
+    return x * c->minus_inverses;
 }
 
 void KERNEL(solve)(const double *triangle, int64_t stride, int64_t size, double *x)
 {
     /* A vector's worth of rows at a time: their products with what is solved, then the corner. */
-    for (int64_t first = whole_vector_before(size - 1); first >= 0; first -= LANES) {
-        const int64_t rows = nn__min(LANES, size - first);
-        const double *corner = triangle + first * stride + first;
+    const int64_t last = whole_vector_before(size - 1);
+    for (int64_t first = last; first >= 0; first -= LANES) {
+        const double *rows = triangle + first * stride;
         vreal sums[LANES] = {0};
-        for (int64_t j = LANES; first + j < size; j += LANES) {
-            const vreal solved = v_first(v_load(x + first + j), size - first - j, 0);
+        for (int64_t j = last; j > first; j -= LANES) {
             UNROLL
-            for (int i = 0; i < LANES; i++)
-                sums[i] = v_fma(v_load(corner + i * stride + j), solved, sums[i]);
+            for (int i = 0; i < LANES; i++) {
+                const vreal r = v_load(rows + i * stride + j);
+                sums[i] = v_fma(j == last ? v_first(r, size - last, 0) : r, v_load(x + j), sums[i]);
+            }
         }
-        for (int64_t i = rows - 1; i >= 0; i--) {
-            double rest = x[first + i] - v_sum_lanes(sums[i])[0];
-            for (int64_t j = rows - 1; j > i; j--)
-                rest -= corner[i * stride + j] * x[first + j];
-            x[first + i] = rest * (1 / corner[i * stride + i]);
+        const corner c = first == last ? corner_at(rows + first, stride, size - last, false)
+                                       : corner_at(rows + first, stride, LANES, false);
+        v_store(x + first, substitute(&c, v_sum_each(sums) - v_load(x + first), false));
+    }
+}
+
+/* Solves columns [first, first + size) of each row, and takes them out of those up to `end`. */
+INLINE void whiten_vector(const double *triangle, int64_t stride, int64_t first, int64_t size,
+                          int64_t end, const nn__tile *x)
+{
+    const double *upper = triangle + first * stride;
+    const corner c = corner_at(upper + first, stride, size, true);
+    for (int64_t i = 0; i < x->rows; i++) {
+        double *row = (double *)x->values + i * x->stride;
+        const vreal solved = substitute(&c, v_load(row + first), true);
+        v_store(row + first, solved);
+        for (int64_t j = first + LANES; j < end; j += LANES) {
+            vreal sums[2] = {v_load(row + j), v_set(0)};
+            UNROLL
+            for (int k = 0; k < LANES; k++)
+                sums[k % 2] = v_fma(v_lane(solved, k), v_load(upper + k * stride + j), sums[k % 2]);
+            v_store(row + j, sums[0] + sums[1]);
         }
     }
 }
@@ -59,31 +141,26 @@ void KERNEL(solve)(const double *triangle, int64_t stride, int64_t size, double 
 void KERNEL(whiten)(const double *triangle, int64_t stride, int64_t size, double *x,
                     int64_t x_stride, int64_t rows)
 {
-    enum { BLOCK = 4 * PANEL };
+    enum { BLOCK = 8 * PANEL };
+    const nn__tile tile = {.rows = rows, .values = x, .stride = x_stride};
     for (int64_t first = 0; first < size; first += BLOCK) {
         const int64_t end = nn__min(first + BLOCK, size);
-        KERNEL(multiply)
-        (&(nn__product){.rows = rows,
-                        .depth = first,
-                        .cols = end - first,
-                        .a = x,
-                        .a_row_stride = x_stride,
-                        .a_depth_stride = 1,
-                        .b = {(double *)triangle + first, stride, PANEL},
-                        .c = {x + first, x_stride, PANEL},
-                        .accumulate = true});
-        for (int64_t k = first; k < end; k++) {
-            const double *upper = triangle + k * stride;
-            const double factor = -1 / upper[k];
-            for (double *row = x; row < x + rows * x_stride; row += x_stride) {
-                const vreal solved = v_set(row[k] * factor);
-                int64_t j = whole_vector_before(k);
-                const vreal head = v_fma(solved, v_load(upper + j), v_load(row + j));
-                v_store(row + j, v_select(v_lanes() + j == k, solved, head));
-                for (j += LANES; j < end; j += LANES)
-                    v_store(row + j, v_fma(solved, v_load(upper + j), v_load(row + j)));
-            }
-        }
+        const nn__product product = {.rows = rows,
+                                     .depth = first,
+                                     .cols = end - first,
+                                     .a = x,
+                                     .a_row_stride = x_stride,
+                                     .a_depth_stride = 1,
+                                     .b = {(double *)triangle + first, stride, PANEL},
+                                     .c = {x + first, x_stride, PANEL},
+                                     .accumulate = true};
+        if (first > 0)
+            KERNEL(multiply)(&product);
+        int64_t k = first;
+        for (; k + LANES <= end; k += LANES)
+            whiten_vector(triangle, stride, k, LANES, end, &tile);
+        if (k < end)
+            whiten_vector(triangle, stride, k, end - k, end, &tile);
     }
 }
 

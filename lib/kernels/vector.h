@@ -118,22 +118,42 @@ INLINE vreal v_max_lanes(vreal v)
     return v;
 }
 
+/* Picks the even blocks of `size` lanes from two vectors in turn. Add `size` for the odd ones. */
+INLINE vint v_blocks(int size)
+{
+    return v_lanes() + (((v_lanes() & size) != 0) & (LANES - size));
+}
+
 /* Transposes a square by swapping the off-diagonal blocks of size 1, 2, 4... */
 INLINE void v_transpose(vreal rows[LANES])
 {
     UNROLL
     for (int bit = 0; bit < LANE_BITS; bit++) {
         const int size = 1 << bit;
-        const vint pick = v_lanes() + (((v_lanes() & size) != 0) & (LANES - size));
         UNROLL
         for (int i = 0; i < LANES; i++) {
             if (i & size)
                 continue;
             const vreal upper = rows[i];
-            rows[i] = v_shuffle(upper, rows[i + size], pick);
-            rows[i + size] = v_shuffle(upper, rows[i + size], pick + size);
+            rows[i] = v_shuffle(upper, rows[i + size], v_blocks(size));
+            rows[i + size] = v_shuffle(upper, rows[i + size], v_blocks(size) + size);
         }
     }
+}
+
+/* Lane i is the sum of the lanes of rows[i]: that transposition, with the halves added at each
+ * step. */
+INLINE vreal v_sum_each(vreal rows[LANES])
+{
+    UNROLL
+    for (int bit = 0; bit < LANE_BITS; bit++) {
+        const int size = 1 << bit;
+        UNROLL
+        for (int i = 0; i < LANES; i += 2 * size)
+            rows[i] = v_shuffle(rows[i], rows[i + size], v_blocks(size)) +
+                      v_shuffle(rows[i], rows[i + size], v_blocks(size) + size);
+    }
+    return rows[0];
 }
 
 INLINE real *element(nn__panels matrix, int64_t row, uint64_t col)

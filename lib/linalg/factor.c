@@ -41,8 +41,10 @@ nn__grid nn__factor_workspace(nn__arena *arena, const nn__factor *factor)
 }
 
 /* What folding has left of the rows' targets is what the factor cannot explain. */
-static void add_residuals(nn__factor *factor, nn__grid rows)
+static void add_residuals(nn__factor *factor, double keep, nn__grid rows)
 {
+    for (int64_t t = 0; t < nn__factor_targets(factor); t++)
+        factor->residuals[t] *= keep;
     for (int64_t i = 0; i < rows.rows; i++) {
         const double *rest = nn__grid_row(rows, i) + factor->grid.rows;
         for (int64_t t = 0; t < nn__factor_targets(factor); t++)
@@ -51,56 +53,52 @@ static void add_residuals(nn__factor *factor, nn__grid rows)
     factor->height = factor->grid.rows;
 }
 
-static void rotate_in(nn__factor *factor, double keep, nn__grid row)
-{
-    const nn__grid grid = factor->grid;
-    nn__kernels_for(NN_F64)->doubles->rotate_in(grid.values, grid.stride, grid.rows, grid.cols,
-                                                sqrt(keep), row.values);
-    for (int64_t t = 0; t < nn__factor_targets(factor); t++)
-        factor->residuals[t] *= keep;
-    add_residuals(factor, row);
-}
-
 /* The rows are zero before column `first`, which starts a panel. */
-static void reflect_in(nn__factor *factor, nn__grid rows, int64_t first, bool is_triangular)
+static void reflect_in(const nn__factor *factor, nn__grid rows, int64_t first, bool is_triangular)
 {
     const nn__grid grid = factor->grid;
     nn__kernels_for(NN_F64)->doubles->reflect_in(
         nn__grid_row(grid, first) + first, grid.stride, grid.rows - first, grid.cols - first,
         &(nn__tile){.rows = rows.rows, .values = rows.values + first, .stride = rows.stride},
         is_triangular);
-    add_residuals(factor, rows);
 }
 
-static void scale_weight(nn__factor *factor, double keep)
+static void scale_triangle(const nn__factor *factor, double scale)
 {
-    const double scale = sqrt(keep);
-    for (int64_t i = 0; i < factor->height; i++) {
+    for (int64_t i = 0; scale != 1 && i < factor->height; i++) {
         double *row = nn__grid_row(factor->grid, i);
         for (int64_t j = i; j < factor->grid.cols; j++)
             row[j] = fabs(row[j] * scale) < 1e-140 ? 0 : row[j] * scale; /* no denormals */
     }
-    for (int64_t t = 0; t < nn__factor_targets(factor); t++)
-        factor->residuals[t] *= keep;
 }
 
-void nn__factor_add_rows(nn__factor *factor, double keep, nn__grid rows)
+void nn__factor_add_rows(nn__factor *factor, nn__factor *twin, double keep, nn__grid rows)
 {
-    if (rows.rows == 1) {
-        rotate_in(factor, keep, rows);
-        return;
+    const nn__grid grid = factor->grid;
+    nn__factor *const factors[2] = {factor, twin};
+    const nn__grid blocks[2] = {rows, nn__grid_part(rows, rows.rows, 0, rows.rows, rows.cols)};
+    if (twin)
+        memcpy(blocks[1].values, rows.values, rows.rows * rows.stride * sizeof(double));
+    if (rows.rows == 1)
+        nn__kernels_for(NN_F64)->doubles->rotate_in(
+            (double *[]){grid.values, twin ? twin->grid.values : NULL}, grid.stride, grid.rows,
+            grid.cols, sqrt(keep), (double *[]){blocks[0].values, blocks[1].values});
+
+    for (int k = 0; k < 2 && factors[k]; k++) {
+        if (rows.rows > 1) {
+            scale_triangle(factors[k], sqrt(keep));
+            reflect_in(factors[k], blocks[k], 0, false);
+        }
+        add_residuals(factors[k], keep, blocks[k]);
     }
-    if (keep != 1)
-        scale_weight(factor, keep);
-    reflect_in(factor, rows, 0, false);
 }
 
 nn_status nn__factor_from_few_rows(nn__arena *arena, nn__factor *factor, nn__grid rows)
 {
     const int width = (int)nn__min(rows.rows, LAPACK_BLOCK);
     const nn__grid columns = nn__grid_create(arena, rows.cols, rows.rows);
-    double *reflectors = NN__NEW(arena, double, width * rows.rows);
-    double *work = NN__NEW(arena, double, width * rows.cols);
+    double *reflectors = NN__NEW(arena, double, width *rows.rows);
+    double *work = NN__NEW(arena, double, width *rows.cols);
     NN__TRY(arena->status);
 
     nn__grid_transpose(rows, columns);
@@ -122,13 +120,14 @@ void nn__factor_add_factor(nn__factor *factor, nn__grid workspace, const nn__fac
         memcpy(workspace.values, nn__grid_row(other->grid, first),
                workspace.rows * workspace.stride * sizeof(double));
         reflect_in(factor, workspace, first, true);
+        add_residuals(factor, 1, workspace);
     }
     for (int64_t t = 0; t < nn__factor_targets(factor); t++)
         factor->residuals[t] += other->residuals[t];
 }
 
-void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows,
-                     double ridge, int64_t first_damped)
+void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows, double ridge,
+                     int64_t first_damped)
 {
     for (int64_t i = 0; i < damped->grid.rows; i++) {
         double *diagonal = nn__grid_row(damped->grid, i) + i;

@@ -21,8 +21,9 @@ nn__factor nn__factor_create(nn__arena *arena, int64_t n_unknowns, int64_t n_tar
 nn__factor nn__factor_copy(nn__arena *arena, const nn__factor *factor);
 
 /* Multiplies the weight of the rows so far by `keep`, and folds in up to NN__FOLD_ROWS rows of
- * [A | Y], which it overwrites. */
-void nn__factor_add_rows(nn__factor *factor, double keep, nn__grid rows);
+ * [A | Y], which it overwrites. If `twin` is set it takes them too, from a copy that is made in
+ * the room after them. */
+void nn__factor_add_rows(nn__factor *factor, nn__factor *twin, double keep, nn__grid rows);
 
 /* Fills an empty factor from fewer rows than unknowns, and leaves it no higher than they are. */
 nn_status nn__factor_from_few_rows(nn__arena *arena, nn__factor *factor, nn__grid rows);
@@ -34,8 +35,8 @@ nn__grid nn__factor_workspace(nn__arena *arena, const nn__factor *factor);
 void nn__factor_add_factor(nn__factor *factor, nn__grid workspace, const nn__factor *other);
 
 /* Sets `damped` to the problem `rows` plus ridge |B|^2 over the unknowns from `first_damped`. */
-void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows,
-                     double ridge, int64_t first_damped);
+void nn__factor_damp(nn__factor *damped, nn__grid workspace, const nn__factor *rows, double ridge,
+                     int64_t first_damped);
 
 /* The same from normal equations, by Cholesky. `gram` holds [A'A | A'Y] and each y'y in the places
  * of a factor. False if rounding has left them with no solution. */

@@ -133,17 +133,20 @@ int64_t nn__tile_rows(const nn__network *network)
 nn__tile nn__forward(const nn__network *network, int64_t n_layers, const nn__tile *x,
                      const nn__workspace *workspace)
 {
-    nn__tile tile = *x;
+    /* No tile is copied whole: loading one that was just stored field by field stalls the CPU. */
+    nn__tile hidden = {.rows = x->rows};
     for (int64_t i = 0; i < n_layers; i++) {
         const nn__layer *layer = &network->layers[i];
-        void *outputs = workspace->tiles[i % 2];
         const int64_t stride = nn__stride(network->kernels, layer->n_units);
-        nn__layer_apply(layer, nn__layer_activation(network, i), &tile, workspace->scratch, outputs,
-                        stride);
-        tile.values = outputs;
-        tile.stride = stride;
+        nn__layer_apply(layer, nn__layer_activation(network, i), i == 0 ? x : &hidden,
+                        workspace->scratch, workspace->tiles[i % 2], stride);
+        hidden.values = workspace->tiles[i % 2];
+        hidden.stride = stride;
     }
-    return tile;
+    return (nn__tile){.rows = x->rows,
+                      .values = workspace->tiles[(n_layers - 1) % 2],
+                      .stride =
+                          nn__stride(network->kernels, network->layers[n_layers - 1].n_units)};
 }
 
 void nn__classes_of(const nn__network *network, const nn__tile *scores, int64_t *classes)

@@ -202,8 +202,8 @@ nn_status nn__predict(const nn__fitted *fitted, const nn__prediction *prediction
 static nn_status run_row(const nn__network *network, const nn_matrix *row,
                          const nn__workspace *workspace, void *scaled, int64_t *label, void *scores)
 {
-    if (!network->kernels->convert(row, (nn__rows){NULL, 0, 1}, &network->scaler.scaling, scaled,
-                                   0))
+    static const nn__rows first_row = {NULL, 0, 1};
+    if (!network->kernels->convert(row, first_row, &network->scaler.scaling, scaled, 0))
         return nn__fail_not_finite("row", row, network->scaler.scaling.fills);
     const nn__tile tile = nn__forward(network, network->n_layers,
                                       &(nn__tile){.rows = 1, .values = scaled}, workspace);

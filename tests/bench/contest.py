@@ -1,6 +1,7 @@
 """Times entries in turns. Each side has a process of its own, which is stopped between its turns
 so that its idle BLAS and OpenMP threads cannot spin on the others' time."""
 
+import os
 import pickle
 import signal
 import subprocess
@@ -16,6 +17,13 @@ from work import BUILD
 
 INTERPRETERS = {"PyTorch": BUILD / "torch/bin/python"}
 
+# hpelm alternates between NumPy's and SciPy's copies of OpenBLAS, whose idle threads then spin
+# against each other and cost it up to seven times its time. It is timed with each of two cures.
+ENVIRONMENTS = {
+    "hpelm": {"OPENBLAS_THREAD_TIMEOUT": "4"},
+    "hpelm on one thread": {"OPENBLAS_NUM_THREADS": "1"},
+}
+
 
 class Pace(NamedTuple):
     rounds: int  # the most runs of an entry
@@ -30,8 +38,8 @@ class Worker:
         if not Path(python).exists():
             raise RuntimeError("not installed")
         command = [python, Path(__file__).with_name("worker.py"), side]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log)
+        pipe, env = subprocess.PIPE, os.environ | ENVIRONMENTS.get(side, {})
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=env)
 
     def ask(self, *request):
         self.process.send_signal(signal.SIGCONT)

@@ -18,12 +18,12 @@ AT_A_MILLION = [
     ("wide", "float32", "CSR"),
 ]
 
-SKLEARN, ONNX, TORCH = "scikit-learn", "ONNX Runtime", "PyTorch"
-DENSE_ONLY = (ONNX, TORCH, "hpelm")
+SKLEARN, ONNX, TORCH, HPELM = "scikit-learn", "ONNX Runtime", "PyTorch", "hpelm on one thread"
+DENSE_ONLY = (ONNX, TORCH, HPELM)
 ROWLESS = ("save", "load", "merge")
 PEERS = {
     "elm": {
-        **dict.fromkeys(["fit", "partial_fit"], ("NumPy", "hpelm")),
+        **dict.fromkeys(["fit", "partial_fit"], ("NumPy", HPELM)),
         **dict.fromkeys(["predict", "scores", "proba", "transform"], ("NumPy", ONNX)),
         **dict.fromkeys(["interval", "save", "load", "merge"], ("NumPy",)),
     },

@@ -56,7 +56,7 @@ def training(id, work, job, target, *sides):
 
 
 E1_PEERS = against(E1, "NumPy", "hpelm", "scikit-elm")
-E4_PEERS = against(E4, "hpelm")
+E4_PEERS = against(E4, "NumPy", "hpelm", "hpelm on one thread")
 EIGHT_BIT = {"needs_dot": True, "as_accurate": True}
 E1_BOUNDS = {**EIGHT_BIT, "least_score": 0.855, "most_memory": 250 * MB}
 MLPS = ("PyTorch", "scikit-learn")
@@ -80,7 +80,7 @@ GROUPS = [
     ],
     [
         Row("E5", "ELM learns one row from C, 50 units", Entry("C", E5),
-            against(E5, "hpelm", "scikit-elm"), 5),
+            against(E5, "hpelm on one thread", "scikit-elm"), 5),
     ],
     [
         Row("E5-stream", "... ten million rows, in chunks", python(STREAM),

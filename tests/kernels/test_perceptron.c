@@ -53,6 +53,7 @@ static void learn_row(learner *l, matrix x, int64_t i, int64_t class, double wei
     }
     l->counts.n_updates += predicted != class;
     l->counts.weight_wrong += predicted != class ? weight : 0;
+    l->counts.weight_seen += weight;
     l->counts.n_seen++;
 }
 
@@ -77,6 +78,7 @@ static void check_rule(bool is_sparse, int n_inputs, int n_outputs)
     kernels->perceptron(&actual.counts, &tile, classes, weights);
     expect_equal(actual.counts.n_seen, expected.counts.n_seen);
     expect_equal(actual.counts.n_updates, expected.counts.n_updates);
+    expect_equal(actual.counts.weight_seen, expected.counts.weight_seen);
     expect_equal(actual.counts.weight_wrong, expected.counts.weight_wrong);
     for (int k = 0; k < n_outputs; k++) {
         for (int j = 0; j <= n_inputs; j++) {

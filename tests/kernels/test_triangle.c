@@ -11,8 +11,8 @@ static matrix random_triangle(int size, int cols)
     return r;
 }
 
-/* Folding keeps the Gram matrix:  decay^2 R'R + X'X  is the same before and after. Of the rows, only
- * the columns past the triangle's count afterwards. */
+/* Folding keeps the Gram matrix:  decay^2 R'R + X'X  is the same before and after. Of the rows,
+ * only the columns past the triangle's count afterwards. */
 static void check_fold(matrix old, matrix x, double decay, matrix r, matrix rest)
 {
     const matrix old_columns = transposed(old);
@@ -35,12 +35,22 @@ static void check_fold(matrix old, matrix x, double decay, matrix r, matrix rest
 static void check_rotation(int size, int cols, double decay, bool starts_empty)
 {
     begin_case("%d x %d, decay %g, empty %d", size, cols, decay, starts_empty);
-    const matrix old = starts_empty ? sparse_matrix(size, cols, 0) : random_triangle(size, cols);
-    const matrix x = sparse_matrix(1, cols, 0.8);
-    const matrix r = copy_of(old);
-    const matrix rest = copy_of(x);
-    kernels->doubles->rotate_in(r.values, r.stride, size, cols, decay, rest.values);
-    check_fold(old, x, decay, r, rest);
+    matrix old[2];
+    matrix x[2];
+    matrix r[2];
+    matrix rest[2];
+    for (int k = 0; k < 2; k++) {
+        old[k] = starts_empty ? sparse_matrix(size, cols, 0) : random_triangle(size, cols);
+        x[k] = sparse_matrix(1, cols, 0.8);
+        r[k] = copy_of(old[k]);
+        rest[k] = copy_of(x[k]);
+    }
+    const int count = 1 + (int)below(2);
+    kernels->doubles->rotate_in((double *[]){r[0].values, count > 1 ? r[1].values : NULL},
+                                r[0].stride, size, cols, decay,
+                                (double *[]){rest[0].values, rest[1].values});
+    for (int k = 0; k < count; k++)
+        check_fold(old[k], x[k], decay, r[k], rest[k]);
 }
 
 static void a_row_is_rotated_into_the_triangle(void)

@@ -11,6 +11,7 @@ enum { TILE_ROWS = 6, TILE_VECTORS = 4, GRAM_ROWS = 8, GRAM_VECTORS = 2 };
 #define v_fma BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)
 #define v_min BY_PRECISION(_mm512_min_ps, _mm512_min_pd)
 #define v_max BY_PRECISION(_mm512_max_ps, _mm512_max_pd)
+#define v_bits(mask) BY_PRECISION(_mm512_movepi32_mask, _mm512_movepi64_mask)((__m512i)(mask))
 
 INLINE vreal v_rsqrt(vreal a)
 {

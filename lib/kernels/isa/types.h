@@ -4,6 +4,7 @@
  *   v_fma(a, b, c)    a b + c
  *   v_min, v_max      which pass on a NaN in their second operand
  *   v_rsqrt(a)        1 / sqrt(a), to 11 bits in float32 and nearly all in float64
+ *   v_bits(mask)      a bit for each lane of a comparison
  *   v_dot(sum, a, b)  adds to each 32-bit lane the products of its DOT_DEPTH small integers.
  *                     Those of `a` are stored plus DOT_BIAS, where they must be unsigned.
  *   TILE_*, GRAM_*    the rows and vectors of sums that the two kinds of product keep in registers
@@ -15,6 +16,7 @@
 #undef I
 
 #define INLINE static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline)) /* keeps its registers and its frame to itself */
 #define UNROLL _Pragma("GCC unroll 16")
 
 #if REAL_BITS == 32
@@ -35,4 +37,13 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 INLINE vreal v_select(vint mask, vreal if_true, vreal if_false)
 {
     return (vreal)((mask & (vint)if_true) | (~mask & (vint)if_false));
+}
+
+/* v_bits, where no instruction does it. */
+INLINE unsigned v_bits_by_lane(vint mask)
+{
+    unsigned bits = 0;
+    for (int i = 0; i < LANES; i++)
+        bits |= (unsigned)mask[i] & 1U << i;
+    return bits;
 }

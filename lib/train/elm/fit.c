@@ -87,21 +87,26 @@ static double gram_noise(const nn__fitted *fitted, int arithmetic)
     return FLT_EPSILON * trace * block / (4 * sqrt(n_rows * (double)gram.rows));
 }
 
-/* Rounding to 8 bits adds noise to each output, which must be small beside the error. It also acts
- * as a ridge, and where that is the larger one it can hide what it costs: the bar is then higher.
- */
+/* Rounding to 8 bits adds noise to each output, and that is about what it costs in squared error.
+ * It also acts as a ridge, and where that is the larger one it can hide part of its cost. */
 static bool tolerates_int8(const nn__fitted *fitted, nn__grid solution)
 {
     const nn__elm_state *elm = &fitted->state.elm;
-    double noise = 0;
+    const double rounding_ridge = int8_variance * elm->weight;
+    double cost = 0;
     double error = 0;
+    double spread = 0;
     for (int64_t t = 0; t < solution.rows; t++) {
         const double size = nn__sum_of_squares(nn__grid_row(solution, t) + 1, solution.cols - 1);
-        noise += int8_variance * size * elm->weight;
+        const double target_sum = elm->rows.grid.values[solution.cols + t];
+        cost += rounding_ridge * size * (rounding_ridge > elm->ridge ? 2.5 : 1);
         error += elm->damped.residuals[t] - elm->ridge * size;
+        spread += elm->rows.residuals[t] - target_sum * target_sum / elm->weight;
     }
-    const double tolerance = int8_variance * elm->weight <= elm->ridge ? 3e-3 : 5e-4;
-    return fitted->network.activation == NN__SIGN || noise <= tolerance * error;
+    /* A regressor's score follows from its error, and a classifier's only loosely. */
+    const double budget =
+        fitted->network.task == NN__REGRESS ? fmin(2e-2 * error, 1e-3 * spread) : 3e-3 * error;
+    return fitted->network.activation == NN__SIGN || cost <= budget;
 }
 
 static nn_status try_gram_route(nn__job *job, nn__fitted *fitted, nn__dataset *data, int arithmetic,
@@ -176,13 +181,16 @@ static nn_status try_gram_routes(nn__job *job, nn__fitted *fitted, nn__dataset *
 {
     nn__elm_state *elm = &fitted->state.elm;
     const nn__block *mark = job->scratch.newest;
-    NN__TRY(try_gram_route(job, fitted, data, arithmetic, solution, is_solved));
-    nn__arena_rewind(&job->scratch, mark);
-    elm->ridge = *is_solved ? elm->ridge : job->options->ridge;
-    if (*is_solved || arithmetic == NN__GRAM_FLOAT64)
-        return NN_OK;
-    /* What is too ill-conditioned for 8 bits nearly always is for float32 too. */
-    return try_gram_route(job, fitted, data, NN__GRAM_FLOAT64, solution, is_solved);
+    for (; !*is_solved && arithmetic <= NN__GRAM_FLOAT64; arithmetic++) {
+        elm->ridge = job->options->ridge;
+        NN__TRY(try_gram_route(job, fitted, data, arithmetic, solution, is_solved));
+        nn__arena_rewind(&job->scratch, mark);
+
+        /* The failed pass shows whether float32 would fail too. */
+        if (arithmetic == NN__GRAM_INT8 && elm->ridge < 4 * gram_noise(fitted, NN__GRAM_FLOAT32))
+            arithmetic++;
+    }
+    return NN_OK;
 }
 
 nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)

@@ -3,8 +3,6 @@
 #include "train/elm/absorb.h"
 #include "train/elm/design.h"
 
-#include <string.h>
-
 typedef struct part {
     nn__factor rows;
     nn__grid block;
@@ -15,8 +13,7 @@ typedef struct folding {
     nn__design design;
     part *parts; /* the first has the model's own factor */
     int64_t n_parts;
-    nn__factor *damped; /* if set, it takes the rows too, from `copy` */
-    nn__grid copy;
+    nn__factor *damped; /* if set, it takes the rows too */
     nn__rows round;
     double keep; /* what the round leaves of the weight of the rows before it */
 } folding;
@@ -47,13 +44,7 @@ static void fold_part(void *context, int64_t task, int worker)
                             self.block.stride);
         }
         self.weight = keep * self.weight + weight_of(self.block);
-        if (f->damped) {
-            memcpy(f->copy.values, self.block.values,
-                   self.block.rows * self.block.stride * sizeof(double));
-            nn__factor_add_rows(f->damped, keep,
-                                nn__grid_part(f->copy, 0, 0, self.block.rows, self.block.cols));
-        }
-        nn__factor_add_rows(&self.rows, keep, self.block);
+        nn__factor_add_rows(&self.rows, f->damped, keep, self.block);
     }
     f->parts[task] = self;
 }
@@ -65,7 +56,8 @@ static nn_status fold_in_parts(nn__job *job, nn__elm_state *elm, folding *f, int
     for (bool goes_on = true; goes_on;) {
         /* The last round takes what is left over, so that every part has rows in each. */
         const int64_t n_left = data->x.rows - *n_done;
-        f->round = (nn__rows){NULL, *n_done, n_left < round_rows + f->n_parts ? n_left : round_rows};
+        f->round =
+            (nn__rows){NULL, *n_done, n_left < round_rows + f->n_parts ? n_left : round_rows};
         *n_done += f->round.count;
         f->design.newest_row = *n_done - 1;
         f->keep = nn__forgotten(f->design.forgetting, f->round.count);
@@ -89,7 +81,7 @@ static nn_status fold_many_rows(nn__job *job, nn__elm_state *elm, folding *f, in
     nn__arena *arena = &job->scratch;
     const int64_t n = f->design.n_unknowns;
     const int64_t n_rows = f->design.data->x.rows;
-    const int64_t block_rows = nn__min(n_rows, NN__FOLD_ROWS);
+    const int64_t block_rows = nn__min(n_rows, NN__FOLD_ROWS) * (f->damped ? 2 : 1);
 
     /* Stacking a factor costs as much as folding a row for every third unknown. */
     f->n_parts = f->damped ? 1 : nn__clamp(n_rows / n, 1, nn__elm_most_parts(&f->design));
@@ -99,7 +91,6 @@ static nn_status fold_many_rows(nn__job *job, nn__elm_state *elm, folding *f, in
         if (k > 0)
             f->parts[k].rows = nn__factor_create(arena, n, nn__factor_targets(&elm->rows));
     }
-    f->copy = nn__design_grid(arena, &f->design, f->damped ? block_rows : 0);
     const nn__grid workspace =
         f->n_parts > 1 ? nn__factor_workspace(arena, &elm->rows) : (nn__grid){0};
     NN__TRY(arena->status);

@@ -130,7 +130,8 @@ static double freedom_of(const ridge_trial *trial, int64_t row, int64_t ridge)
     const nn__basis *basis = trial->probe->basis;
     const double root = trial->probe->root_weights[row];
     const double of_mean = basis->means ? root * root / basis->weight : 0;
-    const double share = root * root > trial->probe->heaviest ? trial->probe->heaviest / (root * root) : 1;
+    const double share =
+        root * root > trial->probe->heaviest ? trial->probe->heaviest / (root * root) : 1;
     const double freedom = 1 - share * of_mean - share * nn__grid_row(trial->leverages, row)[ridge];
     return freedom > least_freedom ? freedom : NAN;
 }

@@ -2,7 +2,7 @@
  *
  * New rows are folded into two factors. The one of the rows alone is the truth. The damped one also
  * holds the ridge, so the output weights are one back-substitution away. Forgetting wears that
- * ridge down: a few steps of refinement make up for it, and past a point the factor is made anew.
+ * ridge down: two steps of refinement make up for it, and past a point the factor is made anew.
  */
 #include "data/view.h"
 #include "train/elm/absorb.h"
@@ -11,9 +11,8 @@
 
 #include <string.h>
 
-/* Each step of refinement cuts the error by the share of the ridge that is missing. */
+/* With no less of the ridge in the damped factor, refinement is right to 2e-5. */
 static const double least_ridge_share = 0.93;
-enum { REFINEMENTS = 3 };
 
 enum { MOST_SAFE_ROWS = 64 };
 
@@ -144,22 +143,30 @@ static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
     return job->scratch.status;
 }
 
-/* With S'S short of the ridge by d:  B = S^-1 (Z - d S^-T B), over the damped unknowns. */
+/* With S'S short of the ridge by d, B = (1 + M)^-1 S^-1 Z, where M = d (S'S)^-1 over the damped
+ * unknowns. M's eigenvalues lie in [0, m], and 1 - c1 M + c2 M^2 is the quadratic that equals that
+ * inverse at 0 and at two Chebyshev points: as good as three terms of the plain series. */
 static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
 {
     const nn__elm_state *elm = &fitted->state.elm;
+    const double missing = elm->ridge - elm->damped_ridge;
+    const double u = 0.464 * missing / elm->damped_ridge;
+    const double v = 2 * u;
+    const double c2 = 1 / ((1 + u) * (1 + v));
+    const double coefficients[] = {c2 * (1 + u + v), c2};
     const int64_t n = s->solution.cols;
     double *weights = nn__grid_row(s->solution, target);
-    double *correction = s->correction.values;
+    double *term = s->correction.values;
 
-    memcpy(correction, weights, n * sizeof *weights);
-    for (int step = 0; step < REFINEMENTS; step++) {
-        for (int64_t i = 0; i < n; i++)
-            correction[i] *= i < nn__first_damped(fitted) ? 0 : elm->ridge - elm->damped_ridge;
+    memcpy(term, weights, n * sizeof *weights);
+    for (int k = 0; k < NN__COUNT(coefficients); k++) {
+        memset(term, 0, nn__first_damped(fitted) * sizeof *term);
         nn__factor_whiten(&elm->damped, s->correction);
-        nn__factor_back_substitute(&elm->damped, correction);
-        for (int64_t i = 0; i < n; i++)
-            weights[i] += correction[i];
+        nn__factor_back_substitute(&elm->damped, term);
+        for (int64_t i = 0; i < n; i++) {
+            term[i] *= missing;
+            weights[i] += coefficients[k] * term[i];
+        }
     }
 }
 

@@ -7,11 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-enum { TILE_BYTES = 8 * 1024 };
+/* The rule is serial, so other threads help by reading the next round of tiles meanwhile. */
+enum { TILE_BYTES = 32 * 1024, ROUND_TILES = 6 };
 
 /* With patience = auto, an epoch is better if its share of mistakes is lower by `least_gain`. */
 enum { PATIENCE = 3, SEPARABLE_PATIENCE = 100, MOST_EPOCHS = 10000 };
 static const double least_gain = 0.002;
+
+typedef struct tile {
+    nn__reader reader;
+    int64_t *classes;
+    double *weights;
+} tile;
 
 typedef struct trainer {
     nn__job *job;
@@ -21,10 +28,19 @@ typedef struct trainer {
     void *mean_weights; /* laid out like the rule's */
     int64_t *order;     /* the rows that have a weight */
     int64_t n_rows, tile_rows, report_rows;
-    nn__reader reader;
-    int64_t *classes;
-    double *weights;
+    nn__team *team;
+    int64_t round_tiles;
+    tile tiles[2][ROUND_TILES];
 } trainer;
+
+/* One round of a visit. Task 0 learns the tiles of the round before, and the others read one each.
+ */
+typedef struct round_of_tiles {
+    const trainer *trainer;
+    nn__perceptron *rule;
+    tile *ready, *next;
+    int64_t n_ready, first, end;
+} round_of_tiles;
 
 /* A layer has a column for each output, and the rule a row. */
 static void copy_from_layer(const trainer *t, const nn__layer *layer, void *rows)
@@ -60,16 +76,22 @@ static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__datase
                             .stride = stride,
                             .rate = job->options->learning_rate,
                             .n_seen = state->n_steps}};
-    t->tile_rows = nn__min(nn__clamp(TILE_BYTES / (stride * kernels->size), 16, 256), data->x.rows);
+    t->tile_rows = nn__min(nn__clamp(TILE_BYTES / (stride * kernels->size), 8, 512), data->x.rows);
     t->report_rows = nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, t->tile_rows);
     t->rule.weights = nn__allocate(arena, n_outputs, stride, kernels->size);
     t->rule.weighted_sum = nn__allocate(arena, n_outputs, stride, kernels->size);
     t->mean_weights = nn__allocate(arena, n_outputs, stride, kernels->size);
     t->order = nn__list_rows(arena, data);
-    t->reader = nn__reader_create(arena, &data->x, kernels, &network->scaler, t->tile_rows,
-                                  data->is_sparse);
-    t->classes = NN__NEW(arena, int64_t, t->tile_rows);
-    t->weights = NN__NEW(arena, double, t->tile_rows);
+    t->team = nn__job_workers(job, row_work * (double)data->x.rows) > 1 ? job->team : NULL;
+    t->round_tiles = t->team ? ROUND_TILES : 1;
+    for (int64_t k = 0; k < nn__min(2 * t->round_tiles, nn__ceil_div(data->x.rows, t->tile_rows));
+         k++) {
+        tile *next = &t->tiles[k / t->round_tiles][k % t->round_tiles];
+        next->reader = nn__reader_create(arena, &data->x, kernels, &network->scaler, t->tile_rows,
+                                         data->is_sparse);
+        next->classes = NN__NEW(arena, int64_t, t->tile_rows);
+        next->weights = NN__NEW(arena, double, t->tile_rows);
+    }
     NN__TRY(arena->status);
 
     t->n_rows = data->n_weighted_rows;
@@ -79,19 +101,33 @@ static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__datase
     return NN_OK;
 }
 
-/* Applies `rule` to the rows from `first` up to `end` of the order, and returns their weight. */
-static double visit(trainer *t, nn__perceptron *rule, int64_t first, int64_t end)
+static void learn_or_read(void *context, int64_t task, int worker)
 {
-    double weight = 0;
-    for (; first < end; first += t->tile_rows) {
-        const nn__rows rows = {t->order, first, nn__min(t->tile_rows, end - first)};
-        nn__read(&t->reader, rows);
-        nn__read_classes(t->data, rows, t->classes, t->weights);
-        t->reader.kernels->perceptron(rule, &t->reader.tile, t->classes, t->weights);
-        for (int64_t i = 0; i < rows.count; i++)
-            weight += t->weights[i];
+    (void)worker;
+    round_of_tiles *r = context;
+    const trainer *t = r->trainer;
+    if (task == 0) {
+        for (const tile *x = r->ready; x < r->ready + r->n_ready; x++)
+            x->reader.kernels->perceptron(r->rule, &x->reader.tile, x->classes, x->weights);
+        return;
     }
-    return weight;
+    tile *x = &r->next[task - 1];
+    const int64_t first = r->first + (task - 1) * t->tile_rows;
+    const nn__rows rows = {t->order, first, nn__min(t->tile_rows, r->end - first)};
+    nn__read(&x->reader, rows);
+    nn__read_classes(t->data, rows, x->classes, x->weights);
+}
+
+/* Applies `rule` to the rows from `first` up to `end` of the order. */
+static void visit(trainer *t, nn__perceptron *rule, int64_t first, int64_t end)
+{
+    round_of_tiles r = {t, rule, t->tiles[1], t->tiles[0], .first = first, .end = end};
+    do {
+        const int64_t n_next = nn__min(t->round_tiles, nn__ceil_div(end - r.first, t->tile_rows));
+        nn__team_run(t->team, 1 + n_next, learn_or_read, &r);
+        first = nn__min(r.first + n_next * t->tile_rows, end);
+        r = (round_of_tiles){t, rule, r.next, r.ready, n_next, first, end};
+    } while (r.n_ready > 0);
 }
 
 static nn_status run_epoch(trainer *t, int64_t most_epochs)
@@ -100,22 +136,22 @@ static nn_status run_epoch(trainer *t, int64_t most_epochs)
     if (t->job->options->shuffle)
         nn__shuffle(&t->fitted->state.random, t->order, t->n_rows);
     t->rule.n_updates = 0;
-    t->rule.weight_wrong = 0;
+    t->rule.weight_seen = t->rule.weight_wrong = 0;
 
-    double weight = 0;
     for (int64_t first = 0; first < t->n_rows && !t->job->is_stopped; first += t->report_rows) {
-        weight += visit(t, &t->rule, first, nn__min(first + t->report_rows, t->n_rows));
+        visit(t, &t->rule, first, nn__min(first + t->report_rows, t->n_rows));
         NN__TRY(nn__report_within_epoch(t->job, report, first + t->report_rows, t->n_rows,
                                         most_epochs));
     }
-    NN__TRY(nn__extend_curve(t->fitted, &report->losses, t->rule.weight_wrong / weight));
+    NN__TRY(
+        nn__extend_curve(t->fitted, &report->losses, t->rule.weight_wrong / t->rule.weight_seen));
     NN__TRY(nn__extend_curve(t->fitted, &report->updates, (double)t->rule.n_updates));
     return nn__report_epoch(t->job, report, most_epochs);
 }
 
 static void average(const trainer *t)
 {
-    const nn__kernels *kernels = t->reader.kernels;
+    const nn__kernels *kernels = t->fitted->network.kernels;
     const double share = t->job->options->average ? 1 / (double)t->rule.n_seen : 0;
     for (int64_t i = 0; i < t->rule.n_outputs * t->rule.stride; i++)
         nn__put(kernels, t->mean_weights, i,
@@ -127,7 +163,7 @@ static void average(const trainer *t)
  * update and only draw the mean towards them, so count those epochs without running them. */
 static void settle_average(trainer *t)
 {
-    const size_t size = t->rule.n_outputs * t->rule.stride * t->reader.kernels->size;
+    const size_t size = t->rule.n_outputs * t->rule.stride * t->fitted->network.kernels->size;
     for (int doublings = 0; doublings < 12; doublings++, t->rule.n_seen *= 2) {
         average(t);
         nn__perceptron check = t->rule;

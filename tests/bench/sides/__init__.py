@@ -6,6 +6,7 @@ SIDES = {
     "Rust": "native:FromRust",
     "FANN": "native:Fann",
     "hpelm": "hp_elm:Hpelm",
+    "hpelm on one thread": "hp_elm:Hpelm",
     "NumPy": "plain_numpy:Blocked",
     "NumPy lstsq": "plain_numpy:Lstsq",
     "NumPy pinv": "plain_numpy:Pinv",

@@ -17,6 +17,8 @@
 #define _mm512_min_pd simde_mm512_min_pd
 #define _mm512_max_ps simde_mm512_max_ps
 #define _mm512_max_pd simde_mm512_max_pd
+#define _mm512_movepi32_mask(mask) v_bits_by_lane((vint)(mask))
+#define _mm512_movepi64_mask(mask) v_bits_by_lane((vint)(mask))
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_dpbusd_epi32 simde_mm512_dpbusd_epi32
 #define _mm256_dpbusd_avx_epi32 simde_mm256_dpbusd_epi32

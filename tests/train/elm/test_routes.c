@@ -56,8 +56,9 @@ static void each_route_is_taken_in_float32_and_agrees_with_the_svd(void)
     } routes[] = {{"gram", 1e-4}, {"gram8", 5e-3}};
     const samples rows = in_float32(waves(5001, 20, 2, 0.5));
     for (int64_t a = 0; a < COUNT(activations); a++) {
-        nn_model *model = new_model(
-            NN_ELM, text("task=regress hidden=67 ridge=10 init=normal activation=%s", activations[a]));
+        nn_model *model =
+            new_model(NN_ELM, text("task=regress hidden=67 ridge=10 init=normal activation=%s",
+                                   activations[a]));
         set_options(model, "solver=svd");
         const nn_matrix *exact = scores(fit(model, rows), rows.x);
         for (int64_t k = 0; k < COUNT(routes); k++) {
