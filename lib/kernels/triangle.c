@@ -2,6 +2,10 @@
  * below the diagonal is zero, so loops may start at the whole vector before it. */
 #include "kernels/vector.h"
 
+/* Adding this and taking it away rounds to steps of 1e-140, so what forgetting has all but erased
+ * never becomes denormal. */
+static const double guard = 1e-124;
+
 INLINE int64_t whole_vector_before(int64_t col)
 {
     return col & -(int64_t)LANES;
@@ -29,9 +33,8 @@ INLINE double rotate(double *upper, double *row, int64_t k, int64_t next, int64_
     for (int64_t j = whole_vector_before(k); j < cols; j += LANES, is_ahead = ~(vint){0}) {
         const vreal u = v_load(upper + j);
         const vreal x = v_load(row + j);
-        const vreal rotated = v_fma(u, v_set(decay * cosine), x * sine);
-        /* What forgetting has all but erased becomes 0 before it becomes denormal. */
-        v_store(upper + j, v_select(v_abs(rotated) < 1e-140, v_set(0), rotated));
+        v_store(upper + j,
+                v_fma(u, v_set(decay * cosine), v_fma(x, v_set(sine), v_set(guard))) - guard);
         v_store(row + j, (vreal)(is_ahead & (vint)v_fma(u, v_set(-decay * sine), x * cosine)));
     }
     return next_b;
@@ -92,7 +95,8 @@ INLINE vreal substitute(const corner *c, vreal x, bool is_forward)
     UNROLL
     for (int step = 0; step < LANES - 1; step++) {
         const int k = is_forward ? step : LANES - 1 - step;
-        x = v_fma(v_lane(x, k), c->multipliers[k], x);
+        if (k < c->size)
+            x = v_fma(v_lane(x, k), c->multipliers[k], x);
     }
     return x * c->minus_inverses;
 }
@@ -101,18 +105,22 @@ void KERNEL(solve)(const double *triangle, int64_t stride, int64_t size, double 
 {
     /* A vector's worth of rows at a time: their products with what is solved, then the corner. */
     const int64_t last = whole_vector_before(size - 1);
-    for (int64_t first = last; first >= 0; first -= LANES) {
+    corner c = corner_at(triangle + last * stride + last, stride, size - last, false);
+    const vreal tail = substitute(&c, -v_load(x + last), false);
+    v_store(x + last, tail);
+
+    for (int64_t first = last - LANES; first >= 0; first -= LANES) {
         const double *rows = triangle + first * stride;
-        vreal sums[LANES] = {0};
-        for (int64_t j = last; j > first; j -= LANES) {
+        c = corner_at(rows + first, stride, LANES, false);
+        vreal sums[LANES];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            sums[i] = v_first(v_load(rows + i * stride + last), size - last, 0) * tail;
+        for (int64_t j = last - LANES; j > first; j -= LANES) {
             UNROLL
-            for (int i = 0; i < LANES; i++) {
-                const vreal r = v_load(rows + i * stride + j);
-                sums[i] = v_fma(j == last ? v_first(r, size - last, 0) : r, v_load(x + j), sums[i]);
-            }
+            for (int i = 0; i < LANES; i++)
+                sums[i] = v_fma(v_load(rows + i * stride + j), v_load(x + j), sums[i]);
         }
-        const corner c = first == last ? corner_at(rows + first, stride, size - last, false)
-                                       : corner_at(rows + first, stride, LANES, false);
         v_store(x + first, substitute(&c, v_sum_each(sums) - v_load(x + first), false));
     }
 }

@@ -95,10 +95,10 @@ nn_status nn__fitted_copy(const nn__fitted *source, int32_t parts, nn__fitted **
     return arena->status;
 }
 
-double nn__elm_damp(const nn__fitted *fitted, nn__grid workspace, nn__factor *damped)
+double nn__elm_damp(const nn__fitted *fitted, double ridge, nn__grid workspace, nn__factor *damped)
 {
     const nn__elm_state *elm = &fitted->state.elm;
-    const double ridge = fmax(elm->ridge, fmax(1e-30 * elm->weight, 1e-250));
+    ridge = fmax(ridge, fmax(1e-30 * elm->weight, 1e-250));
     nn__factor_damp(damped, workspace, &elm->rows, ridge, nn__first_damped(fitted));
     return ridge;
 }

@@ -66,6 +66,6 @@ static inline int64_t nn__first_damped(const nn__fitted *fitted)
     return fitted->is_scaled ? 1 : 0;
 }
 
-/* Sets `damped` from an ELM's rows and ridge, and returns the ridge that it holds: a ridge too
+/* Sets `damped` from an ELM's rows and `ridge`, and returns the ridge that it holds: a ridge too
  * small to register becomes the smallest that does. */
-double nn__elm_damp(const nn__fitted *fitted, nn__grid workspace, nn__factor *damped);
+double nn__elm_damp(const nn__fitted *fitted, double ridge, nn__grid workspace, nn__factor *damped);

@@ -32,7 +32,7 @@ nn_status nn__intervals_prepare(nn__arena *arena, const nn__fitted *fitted, doub
         intervals->damped = nn__factor_create(arena, elm->rows.grid.rows, n_targets);
         const nn__grid workspace = nn__factor_workspace(arena, &elm->rows);
         if (arena->status == NN_OK)
-            nn__elm_damp(fitted, workspace, &intervals->damped);
+            nn__elm_damp(fitted, elm->ridge, workspace, &intervals->damped);
     }
     NN__TRY(arena->status);
 

@@ -39,7 +39,7 @@ static nn_status prepare_intervals(nn__job *job, nn__fitted *fitted)
     const nn__grid workspace = nn__factor_workspace(&job->scratch, &elm->rows);
     NN__TRY(fitted->arena.status);
     NN__TRY(job->scratch.status);
-    elm->damped_ridge = nn__elm_damp(fitted, workspace, &elm->damped);
+    elm->damped_ridge = nn__elm_damp(fitted, elm->ridge, workspace, &elm->damped);
     return NN_OK;
 }
 

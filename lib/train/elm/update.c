@@ -2,7 +2,7 @@
  *
  * New rows are folded into two factors. The one of the rows alone is the truth. The damped one also
  * holds the ridge, so the output weights are one back-substitution away. Forgetting wears that
- * ridge down: two steps of refinement make up for it, and past a point the factor is made anew.
+ * ridge down: a step or two of refinement make up for it, and past a point the factor is made anew.
  */
 #include "data/view.h"
 #include "train/elm/absorb.h"
@@ -11,8 +11,9 @@
 
 #include <string.h>
 
-/* With no less of the ridge in the damped factor, refinement is right to 2e-5. */
-static const double least_ridge_share = 0.93;
+/* While the damped factor's ridge is off by no more than this share, refinement is right to 2e-5.
+ * Under forgetting, a new factor starts that much too high, and so lasts twice as long. */
+static const double ridge_slack = 0.07;
 
 enum { MOST_SAFE_ROWS = 64 };
 
@@ -144,22 +145,24 @@ static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
 }
 
 /* With S'S short of the ridge by d, B = (1 + M)^-1 S^-1 Z, where M = d (S'S)^-1 over the damped
- * unknowns. M's eigenvalues lie in [0, m], and 1 - c1 M + c2 M^2 is the quadratic that equals that
- * inverse at 0 and at two Chebyshev points: as good as three terms of the plain series. */
+ * unknowns. M's eigenvalues lie between 0 and m. In place of the inverse stands 1 - c1 M + c2 M^2,
+ * which equals it at 0 and at the Chebyshev points u and v. For a small m, u alone will do. */
 static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
 {
     const nn__elm_state *elm = &fitted->state.elm;
     const double missing = elm->ridge - elm->damped_ridge;
-    const double u = 0.464 * missing / elm->damped_ridge;
-    const double v = 2 * u;
+    const double m = missing / elm->damped_ridge;
+    const int degree = fabs(m) < 0.011 ? 1 : 2;
+    const double u = m * (degree == 1 ? 0.828 : 0.464);
+    const double v = m * 0.928;
     const double c2 = 1 / ((1 + u) * (1 + v));
-    const double coefficients[] = {c2 * (1 + u + v), c2};
+    const double coefficients[] = {degree == 1 ? 1 / (1 + u) : c2 * (1 + u + v), c2};
     const int64_t n = s->solution.cols;
     double *weights = nn__grid_row(s->solution, target);
     double *term = s->correction.values;
 
     memcpy(term, weights, n * sizeof *weights);
-    for (int k = 0; k < NN__COUNT(coefficients); k++) {
+    for (int k = 0; k < degree; k++) {
         memset(term, 0, nn__first_damped(fitted) * sizeof *term);
         nn__factor_whiten(&elm->damped, s->correction);
         nn__factor_back_substitute(&elm->damped, term);
@@ -170,13 +173,15 @@ static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
     }
 }
 
-static void solve_damped(nn__fitted *fitted, const solver *s)
+static void solve_damped(const nn__job *job, nn__fitted *fitted, const solver *s)
 {
     nn__elm_state *elm = &fitted->state.elm;
+    const double ridge = elm->ridge * (job->options->forgetting < 1 ? 1 + ridge_slack : 1);
     if (elm->damped_ridge == 0)
-        elm->damped_ridge = nn__elm_damp(fitted, s->workspace, &elm->damped);
+        elm->damped_ridge = nn__elm_damp(fitted, ridge, s->workspace, &elm->damped);
+    const bool is_off = elm->damped_ridge != elm->ridge && elm->damped_ridge < 1.1 * elm->ridge;
     nn__factor_solve(&elm->damped, s->solution);
-    for (int64_t t = 0; elm->damped_ridge < elm->ridge && t < s->solution.rows; t++)
+    for (int64_t t = 0; is_off && t < s->solution.rows; t++)
         refine(fitted, s, t);
     nn__elm_set_output(fitted, s->solution);
     elm->is_solve_due = false;
@@ -210,7 +215,7 @@ nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
             s.workspace = nn__factor_workspace(arena, &elm->rows);
         NN__TRY(fitted->arena.status);
         NN__TRY(arena->status);
-        solve_damped(fitted, &s);
+        solve_damped(job, fitted, &s);
     }
     if (elm->ridge == 0) {
         NN__TRY(nn__basis_solve(arena, &basis, 0, s.solution));
@@ -247,7 +252,7 @@ static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n
 {
     const double keep = nn__forgotten(job->options->forgetting, n_rows);
     return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
-           elm->damped_ridge * keep > least_ridge_share * fmax(elm->ridge, 1e-31 * elm->weight);
+           elm->damped_ridge * keep > (1 - ridge_slack) * fmax(elm->ridge, 1e-31 * elm->weight);
 }
 
 nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
@@ -267,7 +272,7 @@ nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *da
     fitted->report.rank = -1;
     elm->is_solve_due = true;
     if (is_safe) {
-        solve_damped(fitted, &s);
+        solve_damped(job, fitted, &s);
         return NN_OK;
     }
     return job->options->defer_solve ? nn__elm_check_finite(fitted) : nn__elm_solve(job, fitted);
