@@ -7,3 +7,7 @@ add_compile_definitions(_GNU_SOURCE)
 # path. The library is optimised even inside a project that names no build type.
 add_compile_options(-Wstrict-prototypes -Wmissing-prototypes -Wvla -ffp-contract=off
                     -fno-math-errno $<$<CONFIG:>:-O3>)
+# GCC 12 can move a vector through an MMX register, and leave the host's long doubles broken.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
+  add_compile_options(-mno-mmx)
+endif()

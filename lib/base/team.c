@@ -185,6 +185,17 @@ void nn__team_run(nn__team *team, int64_t n_tasks, nn__task *task, void *context
     wait_until(team, is_finished);
 }
 
+/* A thread ends sooner than a sleeping caller would be woken. */
+static void join(pthread_t thread)
+{
+    for (int i = 0; i < YIELDS; i++) {
+        if (pthread_tryjoin_np(thread, NULL) == 0)
+            return;
+        sched_yield();
+    }
+    pthread_join(thread, NULL);
+}
+
 void nn__team_stop(nn__team *team)
 {
     if (!team)
@@ -192,7 +203,7 @@ void nn__team_stop(nn__team *team)
     team->stopping = true;
     wake_sleepers(team);
     for (int i = 1; i < team->n_started; i++)
-        pthread_join(team->members[i].thread, NULL);
+        join(team->members[i].thread);
     pthread_cond_destroy(&team->changed);
     pthread_mutex_destroy(&team->mutex);
 }

@@ -159,18 +159,22 @@ void nn__read_classes(const nn__dataset *data, nn__rows rows, int64_t *classes, 
 void nn__read_targets(const nn__dataset *data, nn__rows rows, nn__target_scaler scaler,
                       const nn__kernels *kernels, void *targets, int64_t stride)
 {
+    const int32_t type = kernels->type;
     const int64_t n_outputs = nn__dataset_outputs(data);
-    for (int64_t i = 0; i < rows.count; i++) {
-        const int64_t row = nn__row(rows, i);
+    for (int64_t i = 0; i < rows.count && data->task == NN__CLASSIFY; i++) {
         /* The single score of two classes says yes to the second. */
-        const int64_t yes = data->task == NN__CLASSIFY ? class_of(data, row) - (n_outputs == 1) : 0;
+        const int64_t class = class_of(data, nn__row(rows, i));
+        for (int64_t j = 0; j < n_outputs; j++)
+            nn__store(targets, type, i * stride + j, -1);
+        nn__store(targets, type, i * stride + (n_outputs > 1 ? class : 0),
+                  n_outputs > 1 ? 1 : (double)(2 * class - 1));
+    }
+    for (int64_t i = 0; i < rows.count && data->task != NN__CLASSIFY; i++) {
         for (int64_t j = 0; j < n_outputs; j++) {
-            double target = 2 * (j == yes) - 1;
-            if (data->task == NN__REGRESS)
-                target = (nn__value(&data->y, row, j) - scaler.center[j]) / scaler.scale[j];
-            else if (data->task == NN__MULTILABEL)
-                target = 2 * nn__value(&data->y, row, j) - 1;
-            nn__put(kernels, targets, i * stride + j, target);
+            const double y = nn__value(&data->y, nn__row(rows, i), j);
+            nn__store(targets, type, i * stride + j,
+                      data->task == NN__REGRESS ? (y - scaler.center[j]) / scaler.scale[j]
+                                                : 2 * y - 1);
         }
     }
 }

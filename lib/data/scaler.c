@@ -5,7 +5,8 @@
 /* The four arrays are one block. */
 static int64_t array_length(int64_t n_features)
 {
-    return n_features + NN__PANEL_BYTES / (int64_t)sizeof(double);
+    const int64_t panel = NN__PANEL_BYTES / sizeof(double);
+    return nn__round_up(n_features, panel) + panel;
 }
 
 static nn__scaler allocate(nn__arena *arena, int64_t n_features)

@@ -4,10 +4,6 @@
 
 typedef float vnarrow __attribute__((vector_size(VECTOR_BYTES / 2)));
 
-/* Strided rows are read this many columns at a time, so that a column-major matrix uses each of
- * its cache lines whole. */
-enum { STRIDED_COLS = 8 * LANES };
-
 /* A shuffled read asks for memory this many bytes ahead, within these bounds in rows. */
 enum { PREFETCH_BYTES = 4096, FEWEST_AHEAD = 2, MOST_AHEAD = 24 };
 
@@ -20,9 +16,31 @@ typedef struct conversion {
     int64_t stride;
 } conversion;
 
-/* `count` values; any lanes after them repeat the first. */
+/* The scaling of a vector of columns. */
+typedef struct scales {
+    vreal center, gain, limit, mean;
+    bool is_set, fills;
+} scales;
+
+INLINE scales scales_at(const nn__scaling *scaling, int64_t col)
+{
+    if (!scaling->center)
+        return (scales){0};
+    return (scales){v_load(scaling->center + col),
+                    v_load(scaling->gain + col),
+                    v_load(scaling->limit + col),
+                    v_load(scaling->mean + col),
+                    .is_set = true,
+                    .fills = scaling->fills};
+}
+
+/* `count` values. Any lanes after them are 0, or repeat the first. */
 INLINE vreal load(const char *source, int32_t type, int64_t step, int count)
 {
+#ifdef v_load_doubles
+    if (count < LANES && step == 1 && nn__is_real_type(type))
+        return type == NN_F32 ? v_load_floats(source, count) : v_load_doubles(source, count);
+#endif
     vreal v = v_set(0);
     UNROLL
     for (int i = 0; i < LANES; i++)
@@ -30,79 +48,123 @@ INLINE vreal load(const char *source, int32_t type, int64_t step, int count)
     return v;
 }
 
-INLINE void store(void *target, int32_t type, int64_t offset, vreal v, int count)
+INLINE void write_lanes(void *target, int32_t type, vreal v, int count)
 {
     const vnarrow narrow = __builtin_convertvector(v, vnarrow);
-    if (type == NN_F32)
-        memcpy((float *)target + offset, &narrow, count * sizeof(float));
+    if (count == LANES)
+        memcpy(target, type == NN_F32 ? (const void *)&narrow : &v, LANES * nn__type_size(type));
+#ifdef v_load_doubles
+    else if (type == NN_F32)
+        v_store_floats(target, v, count);
     else
-        memcpy((double *)target + offset, &v, count * sizeof(double));
+        v_store_doubles(target, v, count);
+#else
+    for (int i = 0; count < LANES && i < count; i++)
+        nn__store(target, type, i, v[i]);
+#endif
 }
 
-/* Converts `count` values from column j. Returns 0 in the lanes that were finite, or else NaN. */
-INLINE vreal convert_values(const conversion *c, const nn__scaling *scaling, const char *row,
-                            int32_t type, int64_t step, int64_t i, int64_t j, int count)
+/* Scales `count` values and stores them. Returns 0 in the lanes that were finite, or else NaN. */
+INLINE vint store(const conversion *c, const scales *s, vreal x, int64_t offset, int count)
 {
-    vreal x = load(row + j * step * nn__type_size(type), type, step, count);
-    if (c->scaling && scaling->fills)
-        x = v_select(x == x, x, v_load(scaling->mean + j)); // NOLINT(misc-redundant-expression)
-    const vreal check = x * 0;
-    if (c->scaling) {
-        const vreal limit = v_load(scaling->limit + j);
-        x = (x - v_load(scaling->center + j)) * v_load(scaling->gain + j);
-        x = v_max(-limit, v_min(limit, x));
-    }
-    store(c->target, c->target_type, i * c->stride + j, x, count);
+    if (s->fills)
+        x = v_select(x == x, x, s->mean); // NOLINT(misc-redundant-expression)
+    const vint check = (vint)(x * 0);
+    if (s->is_set)
+        x = v_max(-s->limit, v_min(s->limit, (x - s->center) * s->gain));
+
+    write_lanes((char *)c->target + offset * nn__type_size(c->target_type), c->target_type, x,
+                count);
     return check;
 }
 
-INLINE vint convert_columns(conversion c, int32_t type, int64_t step, int64_t col, int64_t end)
+INLINE vint convert_vector(const conversion *c, const nn__scaling *scaling, const char *row,
+                           int32_t type, int64_t i, int64_t j)
 {
-    const nn__scaling scaling = c.scaling ? *c.scaling : (nn__scaling){0};
+    const scales s = scales_at(scaling, j);
+    return store(c, &s, load(row + j * nn__type_size(type), type, 1, LANES), i * c->stride + j,
+                 LANES);
+}
+
+/* Row after row, for rows that are contiguous and fill a vector. */
+INLINE vint convert_rows(conversion c, nn__scaling scaling, int32_t type)
+{
     const char *values = c.source->values;
+    const int64_t cols = c.source->cols;
     const int64_t size = nn__type_size(type);
     const int64_t row_bytes = c.source->row_stride * size;
-    const bool prefetches = c.rows.index && step == 1;
     const int64_t n_ahead =
-        prefetches ? nn__clamp(PREFETCH_BYTES / (end * size), FEWEST_AHEAD, MOST_AHEAD) : 0;
+        c.rows.index ? nn__clamp(PREFETCH_BYTES / (cols * size), FEWEST_AHEAD, MOST_AHEAD) : 0;
     vint checks = {0};
 
     for (int64_t i = 0; i < nn__min(n_ahead, c.rows.count); i++)
-        for (int64_t k = 0; k < nn__min(end * size, PREFETCH_BYTES); k += NN__PANEL_BYTES)
+        for (int64_t k = 0; k < nn__min(cols * size, PREFETCH_BYTES); k += NN__PANEL_BYTES)
             __builtin_prefetch(values + nn__row(c.rows, i) * row_bytes + k);
     for (int64_t i = 0; i < c.rows.count; i++) {
         const char *row = values + nn__row(c.rows, i) * row_bytes;
-        const char *ahead = row;
-        if (prefetches && i + n_ahead < c.rows.count) {
-            ahead = values + nn__row(c.rows, i + n_ahead) * row_bytes;
-            __builtin_prefetch(ahead + end * size - 1);
+        const char *ahead =
+            values + nn__row(c.rows, nn__min(i + n_ahead, c.rows.count - 1)) * row_bytes;
+        __builtin_prefetch(ahead + cols * size - 1);
+        int64_t j = 0;
+        for (; j + LANES <= cols; j += LANES) {
+            __builtin_prefetch(ahead + j * size);
+            checks |= convert_vector(&c, &scaling, row, type, i, j);
         }
-        int64_t j = col;
-        for (; j + LANES <= end; j += LANES) {
-            if (step == 1)
-                __builtin_prefetch(ahead + j * size);
-            checks |= (vint)convert_values(&c, &scaling, row, type, step, i, j, LANES);
+        if (j < cols) /* the last vector overlaps the one before */
+            checks |= convert_vector(&c, &scaling, row, type, i, cols - LANES);
+    }
+    return checks;
+}
+
+/* Down `count` columns from `col`. Contiguous columns are read a square at a time. */
+INLINE vint convert_band(conversion c, scales s, int32_t type, int64_t step, int64_t col, int count)
+{
+    const int64_t size = nn__type_size(type);
+    const int64_t row_bytes = c.source->row_stride * size;
+    const char *band = (const char *)c.source->values + col * step * size;
+    const bool has_squares = nn__is_real_type(type) && row_bytes == size && !c.rows.index;
+    vint checks = {0};
+
+    int64_t i = 0;
+    for (; step != 1 && has_squares && i + LANES <= c.rows.count; i += LANES) {
+        vreal square[LANES];
+        UNROLL
+        for (int k = 0; k < LANES; k++) {
+            const char *column = band + (c.rows.first + i + (k < count ? k * step : 0)) * size;
+            __builtin_prefetch(column + c.rows.count * size);
+            square[k] = load(column, type, 1, LANES);
         }
-        if (j < end && end >= LANES) /* the last vector overlaps the one before */
-            checks |= (vint)convert_values(&c, &scaling, row, type, step, i, end - LANES, LANES);
-        else
-            for (; j < end; j++)
-                checks |= (vint)convert_values(&c, &scaling, row, type, step, i, j, 1);
+        v_transpose(square);
+        UNROLL
+        for (int k = 0; k < LANES; k++)
+            checks |= store(&c, &s, square[k], (i + k) * c.stride + col, count);
+    }
+    for (; i < c.rows.count; i++) {
+        const vreal x = load(band + nn__row(c.rows, i) * row_bytes, type, step, count);
+        checks |= store(&c, &s, x, i * c.stride + col, count);
     }
     return checks;
 }
 
 INLINE bool convert_from(const conversion *c, int32_t type)
 {
+    const nn__scaling scaling = c->scaling ? *c->scaling : (nn__scaling){0};
     const int64_t cols = c->source->cols;
+    const int64_t step = cols > 1 ? c->source->col_stride : 1;
     vint checks = {0};
-    if (c->source->col_stride == 1)
-        checks = convert_columns(*c, type, 1, 0, cols);
+    if (step == 1 && cols >= LANES && scaling.center && !scaling.fills) /* the usual case, alone */
+        checks = convert_rows(
+            *c, (nn__scaling){scaling.center, scaling.gain, scaling.limit, scaling.mean, false},
+            type);
+    else if (step == 1 && cols >= LANES)
+        checks = convert_rows(*c, scaling, type);
+    else if (step == 1)
+        checks = convert_band(*c, scales_at(&scaling, 0), type, 1, 0, (int)cols % LANES);
     else
-        for (int64_t col = 0; col < cols; col += STRIDED_COLS)
-            checks |= convert_columns(*c, type, c->source->col_stride, col,
-                                      nn__min(col + STRIDED_COLS, cols));
-    return v_bits((vreal)checks != 0) == 0;
+        for (int64_t col = 0; col < cols; col += LANES)
+            checks |= convert_band(*c, scales_at(&scaling, col), type, step, col,
+                                   (int)nn__min(LANES, cols - col));
+    return v_equal((vreal)checks, v_set(0)) == (1 << LANES) - 1;
 }
 
 INLINE bool convert(const conversion *c)

@@ -60,7 +60,7 @@ enum {
     WIDTH = GRAM_VECTORS * LANES,
     BAND_VECTORS = NN__GRAM_WORDS * GRAM_VECTORS,
     /* This many bands stay in the L2 cache while the columns to their left pass over them. */
-    CACHED_BANDS = 256 * 1024 / (BAND_VECTORS * VECTOR_BYTES)
+    CACHED_BANDS = (VECTOR_BYTES < 64 ? 256 : 512) * 1024 / (BAND_VECTORS * VECTOR_BYTES)
 };
 
 static void pack(const void *x, int64_t stride, int64_t rows, int64_t cols, void *block,
@@ -144,11 +144,10 @@ static void add(const void *block, int64_t rows, int64_t cols, double *sums, int
             /* These few columns are copied together, to stay in the L1 cache. */
             const word *source = (const word *)(bands + row / WIDTH * BAND_VECTORS) + row % WIDTH;
             word strip[NN__GRAM_WORDS * GRAM_ROWS];
-            for (int64_t k = 0; k < words; k++) {
+            for (int64_t k = 0; k < words; k++)
                 memcpy(strip + k * GRAM_ROWS, source + k * WIDTH, GRAM_ROWS * sizeof(word));
-                for (int i = 0; BIAS_BITS != 0 && i < GRAM_ROWS; i++)
-                    strip[k * GRAM_ROWS + i] = biased(strip[k * GRAM_ROWS + i]);
-            }
+            for (int64_t k = 0; BIAS_BITS != 0 && k < words * GRAM_ROWS; k++)
+                strip[k] = biased(strip[k]);
             for (int64_t b = nn__max(first, row / WIDTH); b < end; b++)
                 add_tile(strip, bands + b * BAND_VECTORS, words, starts[b - first],
                          sums + row * stride + b * WIDTH, stride);

@@ -7,6 +7,8 @@
 
 #include "base/element.h"
 
+#include <string.h>
+
 /* A panel is one cache line of a row: 16 floats or 8 doubles, on every instruction set. */
 enum { NN__PANEL_BYTES = 64 };
 
@@ -177,7 +179,7 @@ typedef struct nn__kernels {
                          int64_t *best);
     /* In place: the logistic function or softmax of a s + b s |s|, where link is (a, b). */
     void (*probabilities)(void *scores, int64_t stride, int64_t rows, int64_t cols,
-                          const double link[2], bool softmax);
+                          const double link[2], bool is_softmax);
     /* Returns the weighted sum of the rows' losses. */
     double (*loss)(const nn__loss *loss);
     void (*step)(const nn__step *step);
@@ -256,6 +258,12 @@ static inline nn__panels nn__row_major(const nn__kernels *kernels, const void *v
 static inline void nn__copy_tile(const nn__kernels *from, const nn__tile *tile, int64_t cols,
                                  const nn__kernels *to, void *target, int64_t stride)
 {
+    if (from == to && cols >= to->panel) {
+        for (int64_t i = 0; i < tile->rows; i++)
+            memcpy(nn__at(to, target, i * stride), nn__at(from, tile->values, i * tile->stride),
+                   cols * to->size);
+        return;
+    }
     const nn_matrix view =
         nn_matrix_strided(from->type, tile->values, tile->rows, cols, tile->stride, 1);
     to->convert(&view, (nn__rows){NULL, 0, tile->rows}, NULL, target, stride);

@@ -4,9 +4,9 @@
 /* A single row has registers to spare, and needs more sums in flight to hide their latency. */
 enum { ROW_VECTORS = 8 };
 
-/* So does a layer of one or two vectors, whose sums are split this many ways. A batch is summed in
- * the same way, to give the same bits. */
-enum { NARROW_WAYS = TILE_VECTORS, NARROW_DEPTH = 16 };
+/* So does a layer of one or two vectors. Its depth is cut into this many parts, which a single row
+ * sums side by side and a batch in turn, to the same bits. */
+enum { NARROW_PARTS = 4, NARROW_DEPTH = 32 };
 
 /* The part of B that stays in the L2 cache while strips of A pass over it. */
 enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
@@ -17,72 +17,93 @@ INLINE real *vector_at(real *row, int64_t panel_stride, int v)
     return row + v / PANEL_VECTORS * panel_stride + v % PANEL_VECTORS * LANES;
 }
 
-/* Adds one step of depth to a tile's sums. */
-INLINE void add_step(const nn__product *p, const real *a, real *b, int rows, int vectors,
-                     vreal sums[TILE_ROWS][ROW_VECTORS])
+/* A tile of C in registers. Inlining makes `rows` and `vectors` constants. */
+typedef struct tile {
+    int rows, vectors;
+    vreal sums[TILE_ROWS][ROW_VECTORS];
+} tile;
+
+/* Sets each row of sums to the vectors at `source`. */
+INLINE void load_tile(tile *t, real *source, int64_t row_stride, int64_t panel_stride)
 {
     UNROLL
-    for (int i = 0; i < rows; i++) {
-        const vreal factor = v_set(a[i * p->a_row_stride]);
+    for (int i = 0; i < t->rows; i++) {
         UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
+        for (int v = 0; v < t->vectors; v++)
+            t->sums[i][v] = v_load(vector_at(source + i * row_stride, panel_stride, v));
     }
 }
 
-/* One tile of C, summed in registers, in `ways` sums that take the steps in turn. Inlining makes
- * the last three arguments constants. */
-INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors,
-                          int ways)
+INLINE void store_tile(const tile *t, nn__panels c, int64_t row, int64_t col)
 {
-    const real *a = (const real *)p->a + row * p->a_row_stride;
-    real *b = element(p->b, 0, col);
-    real *c = element(p->c, row, col);
-    const nn__panels c_layout = p->c;
-    vreal sums[NARROW_WAYS][TILE_ROWS][ROW_VECTORS];
-
     UNROLL
-    for (int v = 0; v < vectors; v++) {
-        vreal start = v_set(0);
-        if (p->has_bias)
-            start = v_load(vector_at(b + p->depth * p->b.row_stride, p->b.panel_stride, v));
+    for (int i = 0; i < t->rows; i++) {
         UNROLL
-        for (int i = 0; i < rows; i++) {
-            UNROLL
-            for (int w = 0; w < ways; w++)
-                sums[w][i][v] = w == 0 ? start : v_set(0);
-        }
+        for (int v = 0; v < t->vectors; v++)
+            v_store(vector_at(element(c, row + i, col), c.panel_stride, v), t->sums[i][v]);
     }
-    if (p->accumulate) {
-        UNROLL
-        for (int i = 0; i < rows; i++) {
-            UNROLL
-            for (int v = 0; v < vectors; v++)
-                sums[0][i][v] =
-                    v_load(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v));
-        }
-    }
+}
 
-    int64_t left = p->depth;
-    for (; left >= ways; left -= ways) {
-        UNROLL
-        for (int w = 0; w < ways; w++, a += p->a_depth_stride, b += p->b.row_stride)
-            add_step(p, a, b, rows, vectors, sums[w]);
-    }
-    for (; ways > 1 && left > 0; left--, a += p->a_depth_stride, b += p->b.row_stride)
-        add_step(p, a, b, rows, vectors, sums[0]);
-
+INLINE void add_tile(tile *t, const tile *other)
+{
     UNROLL
-    for (int i = 0; i < rows; i++) {
+    for (int i = 0; i < t->rows; i++) {
         UNROLL
-        for (int v = 0; v < vectors; v++) {
-            UNROLL
-            for (int w = ways - 1; w > 0; w--)
-                sums[w & (w - 1)][i][v] += sums[w][i][v];
-            v_store(vector_at(c + i * c_layout.row_stride, c_layout.panel_stride, v),
-                    sums[0][i][v]);
-        }
+        for (int v = 0; v < t->vectors; v++)
+            t->sums[i][v] += other->sums[i][v];
     }
+}
+
+/* Adds step k of the depth. */
+INLINE void add_step(tile *t, const nn__product *p, int64_t row, int64_t col, int64_t k)
+{
+    const real *a = (const real *)p->a + row * p->a_row_stride + k * p->a_depth_stride;
+    real *b = element(p->b, k, col);
+    UNROLL
+    for (int i = 0; i < t->rows; i++) {
+        const vreal factor = v_set(a[i * p->a_row_stride]);
+        UNROLL
+        for (int v = 0; v < t->vectors; v++)
+            t->sums[i][v] =
+                v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), t->sums[i][v]);
+    }
+}
+
+INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors)
+{
+    tile t = {.rows = rows, .vectors = vectors};
+    if (p->accumulate)
+        load_tile(&t, element(p->c, row, col), p->c.row_stride, p->c.panel_stride);
+    else if (p->has_bias)
+        load_tile(&t, element(p->b, p->depth, col), 0, p->b.panel_stride);
+    for (int64_t k = 0; k < p->depth; k++)
+        add_step(&t, p, row, col, k);
+    store_tile(&t, p->c, row, col);
+}
+
+INLINE void multiply_narrow_tile(const nn__product *p, int64_t row, int rows, int vectors)
+{
+    const int at_once = rows == 1 ? NARROW_PARTS : 1;
+    const int64_t length = p->depth / NARROW_PARTS;
+    const tile zeros = {.rows = rows, .vectors = vectors};
+    tile total = zeros;
+    load_tile(&total, element(p->b, p->depth, 0), 0, p->b.panel_stride);
+    for (int64_t k = length * NARROW_PARTS; k < p->depth; k++)
+        add_step(&total, p, row, 0, k);
+
+    for (int first = 0; first < NARROW_PARTS; first += at_once) {
+        tile parts[NARROW_PARTS] = {zeros, zeros, zeros, zeros};
+        UNROLL_TWICE
+        for (int64_t k = first * length; k < (first + 1) * length; k++) {
+            UNROLL
+            for (int w = 0; w < at_once; w++)
+                add_step(&parts[w], p, row, 0, k + w * length);
+        }
+        UNROLL
+        for (int w = 0; w < at_once; w++)
+            add_tile(&total, &parts[w]);
+    }
+    store_tile(&total, p->c, row, 0);
 }
 
 /* Columns [col, end) of a strip of rows, in the widest tiles that fit. */
@@ -90,21 +111,21 @@ INLINE void multiply_strip(const nn__product *p, int64_t row, int rows, int64_t 
 {
     const int widest = rows == 1 ? ROW_VECTORS : TILE_VECTORS;
     for (; end - col > (widest - 1) * LANES; col += widest * LANES)
-        multiply_tile(p, row, col, rows, widest, 1);
+        multiply_tile(p, row, col, rows, widest);
 
     /* Three vectors are done as four where the fourth is only a panel's padding. */
     if (widest > 4 && end - col > 4 * LANES) {
-        multiply_tile(p, row, col, rows, 4, 1);
+        multiply_tile(p, row, col, rows, 4);
         col += 4 * LANES;
     }
     if (widest > 2 && end - col > 2 * LANES && (PANEL_VECTORS > 1 || end - col > 3 * LANES))
-        multiply_tile(p, row, col, rows, 4, 1);
+        multiply_tile(p, row, col, rows, 4);
     else if (widest > 2 && end - col > 2 * LANES)
-        multiply_tile(p, row, col, rows, 3, 1);
+        multiply_tile(p, row, col, rows, 3);
     else if (end - col > LANES)
-        multiply_tile(p, row, col, rows, 2, 1);
+        multiply_tile(p, row, col, rows, 2);
     else if (end - col > 0)
-        multiply_tile(p, row, col, rows, 1, 1);
+        multiply_tile(p, row, col, rows, 1);
 }
 
 /* Applies the activation or its slope while the strip is still in the L1 cache. */
@@ -176,12 +197,11 @@ APART void multiply_in_blocks(const nn__product *whole)
 
 INLINE void multiply_narrow(const nn__product *p, int vectors)
 {
-    const int rows = TILE_ROWS / vectors;
     int64_t row = 0;
-    for (; row + rows <= p->rows; row += rows)
-        multiply_tile(p, row, 0, rows, vectors, NARROW_WAYS);
+    for (; row + TILE_ROWS <= p->rows; row += TILE_ROWS)
+        multiply_narrow_tile(p, row, TILE_ROWS, vectors);
     for (; row < p->rows; row++)
-        multiply_tile(p, row, 0, 1, vectors, NARROW_WAYS);
+        multiply_narrow_tile(p, row, 1, vectors);
     if (p->activation != NN__IDENTITY)
         finish_strip(p, 0, p->rows, 0, p->cols);
 }

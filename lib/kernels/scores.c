@@ -5,14 +5,14 @@
  */
 static const real lowest_exponent = BY_PRECISION(-30, -100);
 
-/* The largest score, in every lane. */
-INLINE vreal largest_score(const real *row, int64_t cols)
+/* The largest score of each lane. */
+INLINE vreal largest_scores(const real *row, int64_t cols)
 {
     const int64_t last = (cols - 1) & -(int64_t)LANES;
     vreal largest = v_first(v_load(row + last), cols - last, -INFINITY);
     for (int64_t j = 0; j < last; j += LANES)
         largest = v_max(largest, v_load(row + j));
-    return v_max_lanes(largest);
+    return largest;
 }
 
 void KERNEL(best_columns)(const void *scores, int64_t stride, int64_t rows, int64_t cols,
@@ -20,83 +20,90 @@ void KERNEL(best_columns)(const void *scores, int64_t stride, int64_t rows, int6
 {
     for (int64_t i = 0; i < rows; i++) {
         const real *row = (const real *)scores + i * stride;
-        const vreal largest = largest_score(row, cols);
+        const vreal largest = v_max_lanes(largest_scores(row, cols));
         /* Columns are searched 64 at a time, since a branch on each vector would be a toss-up. */
         uint64_t found = 0;
         int64_t first = -64;
         while (!found && (first += 64) < cols)
             for (int64_t j = 0; j < nn__min(64, cols - first); j += LANES)
-                found |= (uint64_t)v_bits(v_load(row + first + j) == largest) << j;
+                found |= (uint64_t)v_equal(v_load(row + first + j), largest) << j;
         best[i] = nn__min(found ? first + __builtin_ctzll(found) : 0, cols - 1);
     }
 }
 
-/* Replaces each score s by e^(s - largest), and returns their sum in every lane. */
-INLINE vreal exponentiate(real *row, int64_t cols, vreal largest, real lowest)
+/* Replaces up to LANES rows by their softmax times their lane of `weights`, and returns each row's
+ * log(sum e^s) as `largest` plus the log of the result. Rows go stage by stage, so that their
+ * chains overlap and they share the reductions. */
+static vreal softmax(real *scores, int64_t stride, int64_t rows, int64_t cols, real lowest,
+                     vreal weights, vreal *largest)
 {
-    vreal sum = v_set(0);
-    for (int64_t j = 0; j < cols; j += LANES) {
-        const vreal exponent = v_clamp(v_load(row + j) - largest, lowest, 0);
-        const vreal e = v_first(v_exp(exponent), cols - j, 0);
-        v_store(row + j, e);
-        sum += e;
-    }
-    return v_sum_lanes(sum);
-}
+    vreal parts[LANES];
+    for (int i = 0; i < LANES; i++)
+        parts[i] = i < rows ? largest_scores(scores + i * stride, cols) : v_set(0);
+    real of_row[LANES];
+    *largest = v_reduce_each(parts, true);
+    v_store(of_row, *largest);
 
-INLINE void scale_row(real *row, int64_t cols, vreal factor)
-{
-    for (int64_t j = 0; j < cols; j += LANES)
-        v_store(row + j, v_load(row + j) * factor);
+    for (int i = 0; i < LANES; i++) {
+        vreal sum = v_set(i < rows ? 0 : 1);
+        for (int64_t j = 0; i < rows && j < cols; j += LANES) {
+            real *s = scores + i * stride + j;
+            const vreal e = v_first(v_exp(v_clamp(v_load(s) - of_row[i], lowest, 0)), cols - j, 0);
+            v_store(s, e);
+            sum += e;
+        }
+        parts[i] = sum;
+    }
+    const vreal sums = v_reduce_each(parts, false);
+    v_store(of_row, weights / sums);
+
+    for (int i = 0; i < rows; i++)
+        for (real *s = scores + i * stride; s < scores + i * stride + cols; s += LANES)
+            v_store(s, v_load(s) * of_row[i]);
+    return sums;
 }
 
 void KERNEL(probabilities)(void *scores, int64_t stride, int64_t rows, int64_t cols,
-                           const double link[2], bool softmax)
+                           const double link[2], bool is_softmax)
 {
     const real huge = BY_PRECISION(1e37, 1e307);
-    for (int64_t i = 0; i < rows; i++) {
-        real *row = (real *)scores + i * stride;
-        for (int64_t j = 0; j < cols; j += LANES) {
-            const vreal s = v_clamp(v_load(row + j), -huge, huge);
-            const vreal slope = v_fma(v_abs(s), v_set((real)link[1]), v_set((real)link[0]));
-            const vreal logit = v_clamp(s * slope, -huge, huge);
-            v_store(row + j, softmax ? logit : v_sigmoid(logit));
+    const vreal linear = v_set((real)link[0]);
+    const vreal quadratic = v_set((real)link[1]);
+    for (int64_t first = 0; first < rows; first += LANES) {
+        real *group = (real *)scores + first * stride;
+        const int64_t count = nn__min(LANES, rows - first);
+        for (real *row = group; row < group + count * stride; row += stride) {
+            for (int64_t j = 0; j < cols; j += LANES) {
+                const vreal s = v_clamp(v_load(row + j), -huge, huge);
+                const vreal logit = v_clamp(s * v_fma(v_abs(s), quadratic, linear), -huge, huge);
+                v_store(row + j, is_softmax ? logit : v_sigmoid(logit));
+            }
         }
-        if (softmax)
-            scale_row(row, cols, 1 / exponentiate(row, cols, largest_score(row, cols), -exp_range));
+        if (is_softmax)
+            softmax(group, stride, count, cols, -exp_range, v_set(1), &(vreal){0});
     }
 }
 
-/* loss = log(sum e^s) - s[class], and its gradient is softmax(s) less 1 at the class. Rows go a
- * vector's worth at a time, stage by stage, so that their chains overlap and share one log. */
+/* loss = log(sum e^s) - s[class], and its gradient is softmax(s) less 1 at the class. */
 static double softmax_loss(const nn__loss *loss)
 {
-    const int64_t cols = loss->cols;
     double total = 0;
     for (int64_t first = 0; first < loss->rows; first += LANES) {
         const int64_t rows = nn__min(LANES, loss->rows - first);
+        const int64_t *classes = loss->classes + first;
         real *scores = (real *)loss->scores + first * loss->stride;
-        real largest[LANES] = {0};
+        real chosen[LANES] = {0};
         real weights[LANES] = {0};
-        real gaps[LANES] = {0};
-        real sums[LANES];
-        v_store(sums, v_set(1));
-
         for (int64_t i = 0; i < rows; i++) {
-            const real *row = scores + i * loss->stride;
-            largest[i] = largest_score(row, cols)[0];
-            gaps[i] = largest[i] - row[loss->classes[first + i]];
+            chosen[i] = scores[i * loss->stride + classes[i]];
             weights[i] = (real)loss->weights[first + i];
         }
+        vreal largest;
+        const vreal sums = softmax(scores, loss->stride, rows, loss->cols, lowest_exponent,
+                                   v_load(weights), &largest);
         for (int64_t i = 0; i < rows; i++)
-            sums[i] = exponentiate(scores + i * loss->stride, cols, v_set(largest[i]),
-                                   lowest_exponent)[0];
-        for (int64_t i = 0; i < rows; i++) {
-            real *row = scores + i * loss->stride;
-            scale_row(row, cols, v_set(weights[i] / sums[i]));
-            row[loss->classes[first + i]] -= weights[i];
-        }
-        total += v_sum_lanes(v_load(weights) * (v_log(v_load(sums)) + v_load(gaps)))[0];
+            scores[i * loss->stride + classes[i]] -= weights[i];
+        total += v_sum_lanes(v_load(weights) * (v_log(sums) + (largest - v_load(chosen))))[0];
     }
     return total;
 }

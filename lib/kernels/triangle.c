@@ -11,45 +11,57 @@ INLINE int64_t whole_vector_before(int64_t col)
     return col & -(int64_t)LANES;
 }
 
-/* The Givens rotation that zeroes b = row[k] against the diagonal. Returns the new row[next]. */
-INLINE double rotate(double *upper, double *row, int64_t k, int64_t next, int64_t cols,
-                     double decay, double b)
-{
-    const double a = decay * upper[k];
-    const double square = a * a + b * b;
-    double cosine = 1;
-    double sine = 0;
-    double next_b = row[next];
-    if (square > 1e-290) {
-        /* The next rotation waits for its b, which in turn waits only for the root. */
-        const double root = sqrt(square);
-        const double inverse = 1 / square;
-        cosine = a * inverse * root;
-        sine = b * inverse * root;
-        next_b = (a * next_b - b * (decay * upper[next])) * inverse * root;
-    }
+/* A row on its way into a triangle. */
+typedef struct sweep {
+    double *upper, *row;
+    double b; /* row[k], kept apart so that a rotation need not wait for the last one's vectors */
+    double cosine, sine;
+} sweep;
 
-    vint is_ahead = v_lanes() + whole_vector_before(k) > k;
-    for (int64_t j = whole_vector_before(k); j < cols; j += LANES, is_ahead = ~(vint){0}) {
-        const vreal u = v_load(upper + j);
-        const vreal x = v_load(row + j);
-        v_store(upper + j,
-                v_fma(u, v_set(decay * cosine), v_fma(x, v_set(sine), v_set(guard))) - guard);
-        v_store(row + j, (vreal)(is_ahead & (vint)v_fma(u, v_set(-decay * sine), x * cosine)));
+/* Finds the Givens rotation that zeroes b against the diagonal, and moves b on to column `next`. */
+INLINE void find_rotation(sweep *s, int64_t k, int64_t next, double decay)
+{
+    const double a = decay * s->upper[k];
+    const double square = a * a + s->b * s->b;
+    if (square < 1e-290) {
+        *s = (sweep){s->upper, s->row, s->row[next], .cosine = 1};
+        return;
     }
-    return next_b;
+    const double root = sqrt(square);
+    const double inverse = 1 / square;
+    s->cosine = a * inverse * root;
+    s->sine = s->b * inverse * root;
+    s->b = (a * s->row[next] - s->b * (decay * s->upper[next])) * inverse * root;
+}
+
+INLINE void apply_rotation(const sweep *s, int64_t k, int64_t cols, double decay)
+{
+    vint is_ahead = v_lanes() > k - whole_vector_before(k);
+    for (int64_t j = whole_vector_before(k); j < cols; j += LANES, is_ahead = ~(vint){0}) {
+        const vreal u = v_load(s->upper + j) * decay;
+        const vreal x = v_load(s->row + j);
+        v_store(s->upper + j,
+                v_fma(u, v_set(s->cosine), v_fma(x, v_set(s->sine), v_set(guard))) - guard);
+        v_store(s->row + j, (vreal)(is_ahead & (vint)v_fma(-u, v_set(s->sine), x * s->cosine)));
+    }
 }
 
 void KERNEL(rotate_in)(double *const triangles[2], int64_t stride, int64_t size, int64_t cols,
                        double decay, double *const rows[2])
 {
-    double b = rows[0][0];
-    double twin_b = triangles[1] ? rows[1][0] : 0;
+    const bool has_twin = triangles[1];
+    sweep first = {.row = rows[0], .b = rows[0][0]};
+    sweep twin = {.row = rows[1], .b = has_twin ? rows[1][0] : 0};
     for (int64_t k = 0; k < size; k++) {
-        const int64_t next = nn__min(k + 1, size - 1);
-        b = rotate(triangles[0] + k * stride, rows[0], k, next, cols, decay, b);
-        if (triangles[1])
-            twin_b = rotate(triangles[1] + k * stride, rows[1], k, next, cols, decay, twin_b);
+        first.upper = triangles[0] + k * stride;
+        find_rotation(&first, k, nn__min(k + 1, size - 1), decay);
+        if (has_twin) {
+            twin.upper = triangles[1] + k * stride;
+            find_rotation(&twin, k, nn__min(k + 1, size - 1), decay);
+        }
+        apply_rotation(&first, k, cols, decay);
+        if (has_twin)
+            apply_rotation(&twin, k, cols, decay);
     }
 }
 
@@ -121,7 +133,7 @@ void KERNEL(solve)(const double *triangle, int64_t stride, int64_t size, double 
             for (int i = 0; i < LANES; i++)
                 sums[i] = v_fma(v_load(rows + i * stride + j), v_load(x + j), sums[i]);
         }
-        v_store(x + first, substitute(&c, v_sum_each(sums) - v_load(x + first), false));
+        v_store(x + first, substitute(&c, v_reduce_each(sums, false) - v_load(x + first), false));
     }
 }
 

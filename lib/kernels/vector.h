@@ -5,8 +5,6 @@
 
 #include ISA_HEADER
 
-#include <string.h>
-
 /* KERNEL(multiply) is nn__multiply_avx2_f32, and so on. */
 #define KERNEL(name) KERNEL_FOR(name, ISA, REAL_BITS)
 #define KERNEL_FOR(name, isa, bits) KERNEL_JOIN(name, isa, bits)
@@ -54,6 +52,16 @@ INLINE void v_store(real *target, vreal v)
     memcpy(target, &v, sizeof v);
 }
 
+#ifndef v_equal
+INLINE unsigned v_equal(vreal a, vreal b)
+{
+    unsigned bits = 0;
+    for (int i = 0; i < LANES; i++)
+        bits |= (unsigned)(a[i] == b[i]) << i;
+    return bits;
+}
+#endif
+
 INLINE vreal v_set(real value)
 {
     return value - (vreal){0}; /* unlike adding 0, this is exact for -0 and so costs nothing */
@@ -62,9 +70,10 @@ INLINE vreal v_set(real value)
 /* 0, 1, 2... */
 INLINE vint v_lanes(void)
 {
-    static const integer numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    vint v;
-    memcpy(&v, numbers, sizeof v);
+    vint v = {0};
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        v[i] = i;
     return v;
 }
 
@@ -141,17 +150,19 @@ INLINE void v_transpose(vreal rows[LANES])
     }
 }
 
-/* Lane i is the sum of the lanes of rows[i]: that transposition, with the halves added at each
- * step. */
-INLINE vreal v_sum_each(vreal rows[LANES])
+/* Lane i is the sum of the lanes of rows[i], or the largest: that transposition, with the two
+ * halves combined at each step. It overwrites the rows. */
+INLINE vreal v_reduce_each(vreal rows[LANES], bool takes_largest)
 {
     UNROLL
     for (int bit = 0; bit < LANE_BITS; bit++) {
         const int size = 1 << bit;
         UNROLL
-        for (int i = 0; i < LANES; i += 2 * size)
-            rows[i] = v_shuffle(rows[i], rows[i + size], v_blocks(size)) +
-                      v_shuffle(rows[i], rows[i + size], v_blocks(size) + size);
+        for (int i = 0; i < LANES; i += 2 * size) {
+            const vreal even = v_shuffle(rows[i], rows[i + size], v_blocks(size));
+            const vreal odd = v_shuffle(rows[i], rows[i + size], v_blocks(size) + size);
+            rows[i] = takes_largest ? (vreal)v_max(even, odd) : even + odd;
+        }
     }
     return rows[0];
 }

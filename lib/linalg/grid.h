@@ -35,6 +35,20 @@ static inline void nn__grid_transpose(nn__grid source, nn__grid target)
                        source.cols, nn__row_major(kernels, target.values, target.stride));
 }
 
+/* C = A B for the library's own kernel, which unlike OpenBLAS's wakes no thread. */
+static inline nn__product nn__grid_product(nn__grid a, nn__grid b, nn__grid c)
+{
+    const nn__kernels *kernels = nn__kernels_for(NN_F64);
+    return (nn__product){c.rows,
+                         a.cols,
+                         c.cols,
+                         a.values,
+                         a.stride,
+                         1,
+                         .b = nn__row_major(kernels, b.values, b.stride),
+                         .c = nn__row_major(kernels, c.values, c.stride)};
+}
+
 static inline double nn__dot(const double *a, const double *b, int64_t count)
 {
     /* Several sums, so that the compiler may use vectors. */

@@ -163,7 +163,7 @@ void nn__layer_apply(const nn__layer *layer, int activation, const nn__tile *x, 
     else
         kernels->sparse_rows(x, nn__layer_panels(layer), layer->n_inputs, layer->n_units, outputs,
                              stride);
-    for (int64_t i = 0; i < x->rows; i++) {
+    for (int64_t i = 0; activation != NN__IDENTITY && i < x->rows; i++) {
         void *row = nn__at(kernels, outputs, i * stride);
         kernels->activate(activation, row, row, layer->n_units);
     }

@@ -20,6 +20,7 @@ __typeof__(malloc) __real_malloc;
 __typeof__(free) __real_free;
 __typeof__(pthread_create) __real_pthread_create;
 __typeof__(pthread_join) __real_pthread_join;
+__typeof__(pthread_tryjoin_np) __real_pthread_tryjoin_np;
 __typeof__(pthread_mutex_lock) __real_pthread_mutex_lock;
 
 void *__wrap_calloc(size_t count, size_t size)
@@ -66,6 +67,13 @@ int __wrap_pthread_join(pthread_t thread, void **result)
 {
     watched.n_joins++;
     return __real_pthread_join(thread, result);
+}
+
+int __wrap_pthread_tryjoin_np(pthread_t thread, void **result)
+{
+    const int error = __real_pthread_tryjoin_np(thread, result);
+    watched.n_joins += error == 0;
+    return error;
 }
 
 int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)

@@ -62,7 +62,7 @@ static void check_convert(const nn_matrix *view, nn__rows rows, const nn__scalin
 
 static void check_view(int32_t type, int layout, int cols, bool guard_first)
 {
-    enum { ROWS = 3, PICKS = 15 };
+    enum { ROWS = 18, PICKS = 30 };
     begin_case("type %d, layout %d, %d columns", type, layout, cols);
     const nn_matrix view = random_view(type, layout, ROWS, cols, guard_first);
     const nn__scaling scaling = random_scaling(cols);
@@ -91,11 +91,11 @@ static void every_view_converts_exactly_and_within_its_buffers(void)
 static void check_bad_value(int32_t type, int layout, int cols, int col, double bad)
 {
     begin_case("type %d, layout %d, %g in column %d of %d", type, layout, bad, col, cols);
-    const nn_matrix view = random_view(type, layout, 2, cols, false);
-    const nn__rows rows = {NULL, 0, 2};
-    const matrix target = filled_matrix(ROW_MAJOR, 2, cols, 0);
+    const nn_matrix view = random_view(type, layout, 9, cols, false);
+    const nn__rows rows = {NULL, 0, 9};
+    const matrix target = filled_matrix(ROW_MAJOR, 9, cols, 0);
     nn__scaling scaling = random_scaling(cols);
-    nn__store((void *)view.values, type, offset_in(&view, below(2), col), bad);
+    nn__store((void *)view.values, type, offset_in(&view, below(9), col), bad);
 
     expect(!kernels->convert(&view, rows, NULL, target.values, target.stride));
     expect(!kernels->convert(&view, rows, &scaling, target.values, target.stride));

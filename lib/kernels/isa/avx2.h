@@ -17,7 +17,7 @@ enum { GRAM_VECTORS = 3 };
 #define v_fma BY_PRECISION(_mm256_fmadd_ps, _mm256_fmadd_pd)
 #define v_min BY_PRECISION(_mm256_min_ps, _mm256_min_pd)
 #define v_max BY_PRECISION(_mm256_max_ps, _mm256_max_pd)
-#define v_bits(mask) BY_PRECISION(_mm256_movemask_ps, _mm256_movemask_pd)((vreal)(mask))
+#define v_equal(a, b) BY_PRECISION(_mm256_movemask_ps, _mm256_movemask_pd)((vreal)((a) == (b)))
 #define v_rsqrt(a) BY_PRECISION(_mm256_rsqrt_ps(a), (1 / _mm256_sqrt_pd(a)))
 
 #ifdef __AVXVNNI__

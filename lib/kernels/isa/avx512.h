@@ -11,7 +11,13 @@ enum { TILE_ROWS = 6, TILE_VECTORS = 4, GRAM_ROWS = 8, GRAM_VECTORS = 2 };
 #define v_fma BY_PRECISION(_mm512_fmadd_ps, _mm512_fmadd_pd)
 #define v_min BY_PRECISION(_mm512_min_ps, _mm512_min_pd)
 #define v_max BY_PRECISION(_mm512_max_ps, _mm512_max_pd)
-#define v_bits(mask) BY_PRECISION(_mm512_movepi32_mask, _mm512_movepi64_mask)((__m512i)(mask))
+#define v_equal(a, b) BY_PRECISION(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)(a, b, _CMP_EQ_OQ)
+
+#define FIRST(n) ((1U << (n)) - 1)
+#define v_load_floats(source, n) _mm512_cvtps_pd(_mm256_maskz_loadu_ps(FIRST(n), source))
+#define v_load_doubles(source, n) _mm512_maskz_loadu_pd(FIRST(n), source)
+#define v_store_floats(target, v, n) _mm256_mask_storeu_ps(target, FIRST(n), _mm512_cvtpd_ps(v))
+#define v_store_doubles(target, v, n) _mm512_mask_storeu_pd(target, FIRST(n), v)
 
 INLINE vreal v_rsqrt(vreal a)
 {

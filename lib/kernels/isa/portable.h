@@ -6,8 +6,6 @@
 
 enum { TILE_ROWS = 3, TILE_VECTORS = 4, GRAM_ROWS = 4, GRAM_VECTORS = 2 };
 
-#define v_bits v_bits_by_lane
-
 INLINE vreal v_fma(vreal a, vreal b, vreal c)
 {
     return a * b + c;

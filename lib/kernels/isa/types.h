@@ -4,10 +4,15 @@
  *   v_fma(a, b, c)    a b + c
  *   v_min, v_max      which pass on a NaN in their second operand
  *   v_rsqrt(a)        1 / sqrt(a), to 11 bits in float32 and nearly all in float64
- *   v_bits(mask)      a bit for each lane of a comparison
  *   v_dot(sum, a, b)  adds to each 32-bit lane the products of its DOT_DEPTH small integers.
  *                     Those of `a` are stored plus DOT_BIAS, where they must be unsigned.
  *   TILE_*, GRAM_*    the rows and vectors of sums that the two kinds of product keep in registers
+ *
+ * It may also define these, for which there are otherwise loops:
+ *
+ *   v_equal(a, b)     a bit for each lane in which they are equal
+ *   v_load_floats(source, n), v_load_doubles, v_store_floats(target, v, n), v_store_doubles
+ *                     the first n lanes of a vector of doubles, touching no other memory
  */
 #pragma once
 
@@ -17,6 +22,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline)) /* keeps its registers and its frame to itself */
+#define UNROLL_TWICE _Pragma("GCC unroll 2")
 #define UNROLL _Pragma("GCC unroll 16")
 
 #if REAL_BITS == 32
@@ -37,13 +43,4 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 INLINE vreal v_select(vint mask, vreal if_true, vreal if_false)
 {
     return (vreal)((mask & (vint)if_true) | (~mask & (vint)if_false));
-}
-
-/* v_bits, where no instruction does it. */
-INLINE unsigned v_bits_by_lane(vint mask)
-{
-    unsigned bits = 0;
-    for (int i = 0; i < LANES; i++)
-        bits |= (unsigned)mask[i] & 1U << i;
-    return bits;
 }

@@ -137,7 +137,23 @@ nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__
     return NN_OK;
 }
 
-nn_status nn__basis_project(nn__arena *arena, const nn__basis *basis, nn__grid rows,
+enum { WHITENED_ROWS = 96 };
+
+typedef struct whitening {
+    const nn__factor *factor;
+    nn__grid rows;
+} whitening;
+
+static void whiten_rows(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const whitening *w = context;
+    const int64_t first = task * WHITENED_ROWS;
+    const int64_t count = nn__min(WHITENED_ROWS, w->rows.rows - first);
+    nn__factor_whiten(w->factor, nn__grid_part(w->rows, first, 0, count, w->rows.cols));
+}
+
+nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *basis, nn__grid rows,
                             int64_t n_unknowns, nn__grid *coordinates)
 {
     for (int64_t i = 0; basis->means && i < rows.rows; i++) {
@@ -150,7 +166,8 @@ nn_status nn__basis_project(nn__arena *arena, const nn__basis *basis, nn__grid r
     const nn__grid hidden = nn__grid_part(rows, 0, first, rows.rows, n_unknowns - first);
     *coordinates = hidden;
     if (basis->damped) {
-        nn__factor_whiten(basis->damped, hidden);
+        nn__team_run(team, nn__ceil_div(rows.rows, WHITENED_ROWS), whiten_rows,
+                     &(whitening){basis->damped, hidden});
         return NN_OK;
     }
     if (basis->off_diagonal)

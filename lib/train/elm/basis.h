@@ -2,6 +2,7 @@
  * is solved for in linear time. Where the bias is free, the problem is first centred. */
 #pragma once
 
+#include "base/team.h"
 #include "linalg/decompose.h"
 #include "model/fitted.h"
 
@@ -30,7 +31,7 @@ nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__ba
 nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis);
 
 /* Sets `coordinates` to those of design rows, which it overwrites. */
-nn_status nn__basis_project(nn__arena *arena, const nn__basis *basis, nn__grid rows,
+nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *basis, nn__grid rows,
                             int64_t n_unknowns, nn__grid *coordinates);
 
 /* The pseudo-inverse solution, damped as s / (s^2 + ridge), from singular vectors. It has a row

@@ -210,7 +210,7 @@ static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias
     return n_features;
 }
 
-static nn_status run_pilot(nn__arena *arena, drawing *d)
+static nn_status run_pilot(nn__arena *arena, drawing *d, int64_t n_units)
 {
     const nn__grid x = nn__grid_create(arena, d->n_rows, d->scaler->n_features);
     d->slopes = nn__grid_create(arena, x.rows, x.cols);
@@ -218,7 +218,7 @@ static nn_status run_pilot(nn__arena *arena, drawing *d)
     for (int64_t i = 0; i < x.rows; i++)
         for (int64_t e = d->rows.starts[i]; e < d->rows.starts[i + 1]; e++)
             nn__grid_row(x, i)[d->rows.entries[e].index] = d->rows.entries[e].value;
-    return nn__pilot_slopes(arena, d->random, x, d->targets, d->slopes);
+    return nn__pilot_slopes(arena, d->random, x, d->targets, n_units, d->slopes);
 }
 
 nn_status nn__draw_units(nn__arena *arena, nn__fitted *fitted, const nn__dataset *data,
@@ -228,7 +228,7 @@ nn_status nn__draw_units(nn__arena *arena, nn__fitted *fitted, const nn__dataset
     NN__TRY(open_drawing(arena, fitted, data, n_units, &d));
     const bool is_narrow = data->x.cols <= PILOT_FEATURES && d.targets.cols <= PILOT_TARGETS;
     if (is_narrow)
-        NN__TRY(run_pilot(arena, &d));
+        NN__TRY(run_pilot(arena, &d, n_units));
     units->starts = NN__NEW(arena, int64_t, n_units + 1);
     units->entries = nn__allocate(
         arena, n_units, is_narrow ? data->x.cols : 2 * (d.most_inputs + 1), sizeof(nn__entry));

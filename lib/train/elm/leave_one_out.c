@@ -1,11 +1,11 @@
 #include "train/elm/leave_one_out.h"
 
 #include "train/calibrate.h"
-#include "train/elm/design.h"
+#include "train/elm/absorb.h"
 
 #include <math.h>
 
-enum { FEWEST_ROWS = 1024, MOST_ROWS = 4096, N_CANDIDATES = 24, MOST_TARGETS = 32 };
+enum { FEWEST_ROWS = 1024, MOST_ROWS = 4096, N_CANDIDATES = 24, MOST_TARGETS = 32, TASK_ROWS = 96 };
 
 /* Between those bounds, the sample costs this many multiply-adds. */
 static const double sample_work = 4e9;
@@ -22,6 +22,7 @@ typedef struct ridge_trial {
     const nn__probe *probe;
     int64_t n_ridges, n_targets, target_step;
     nn__grid multipliers, inverses; /* T + ridge = L D L', with a column for each ridge */
+    nn__grid solutions;             /* a column for each ridge and target */
     nn__grid fitted, leverages;
 } ridge_trial;
 
@@ -31,7 +32,9 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
     nn__arena *arena = &job->scratch;
     const nn__network *network = &fitted->network;
     const double n_units = (double)network->layers[0].n_units;
-    const int64_t affordable = (int64_t)(sample_work / (n_units * n_units));
+    int64_t affordable = (int64_t)(sample_work / (n_units * n_units));
+    if (job->options->ridge != NN__AUTO) /* then the sample only serves the report and the link */
+        affordable = nn__min(affordable, data->n_weighted_rows / 16);
 
     /* Under forgetting, only the rows that still have a weight. */
     const double forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting;
@@ -39,9 +42,9 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
     const int64_t n_rows = nn__min(n_recent, nn__clamp(affordable, FEWEST_ROWS, MOST_ROWS));
 
     nn__design design;
-    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64),
-                              nn__job_workers(job, nn__design_work(network, data, n_rows)),
-                              &design));
+    NN__TRY(nn__design_create(
+        job, network, data, nn__kernels_for(NN_F64),
+        nn__job_workers(job, nn__elm_row_work(network, data) * (double)n_rows), &design));
     int64_t *sample = NN__NEW(arena, int64_t, n_rows);
     const nn__grid rows = nn__design_grid(arena, &design, n_rows);
     *probe = (nn__probe){.basis = basis, .root_weights = NN__NEW(arena, double, n_rows)};
@@ -59,7 +62,8 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
         log_weights += nn__is_weighted(data) ? log(nn__row_weight(data, sample[i])) : 0;
     }
     probe->heaviest = heavy_ratio * exp(log_weights / (double)n_rows);
-    return nn__basis_project(arena, basis, rows, design.n_unknowns, &probe->coordinates);
+    return nn__basis_project(arena, design.team, basis, rows, design.n_unknowns,
+                             &probe->coordinates);
 }
 
 /* Factors T + ridge into column `index` of the tables, and solves it for each target. */
@@ -87,15 +91,28 @@ static void solve_for_ridge(const ridge_trial *trial, int64_t index, double ridg
     }
 }
 
-static void find_leverages(void *context, int64_t task, int worker)
+static void try_rows(void *context, int64_t task, int worker)
 {
     (void)worker;
     const ridge_trial *trial = context;
+    const nn__kernels *kernels = nn__kernels_for(NN_F64);
     const nn__grid coordinates = trial->probe->coordinates;
-    for (int64_t i = task * 64; i < nn__min((task + 1) * 64, coordinates.rows); i++)
-        nn__kernels_for(NN_F64)->doubles->leverages(
-            nn__grid_row(coordinates, i), coordinates.cols, trial->multipliers.values,
-            trial->inverses.values, trial->inverses.stride, nn__grid_row(trial->leverages, i));
+    const int64_t first = task * TASK_ROWS;
+    const int64_t n_rows = nn__min(TASK_ROWS, coordinates.rows - first);
+    const nn__product product = nn__grid_product(
+        nn__grid_part(coordinates, first, 0, n_rows, coordinates.cols), trial->solutions,
+        nn__grid_part(trial->fitted, first, 0, n_rows, trial->fitted.cols));
+    kernels->multiply(&product);
+
+    for (int64_t i = first; i < first + n_rows; i++) {
+        const double *p = nn__grid_row(coordinates, i);
+        double *leverages = nn__grid_row(trial->leverages, i);
+        if (trial->probe->basis->damped)
+            *leverages = nn__sum_of_squares(p, coordinates.cols);
+        else
+            kernels->doubles->leverages(p, coordinates.cols, trial->multipliers.values,
+                                        trial->inverses.values, trial->inverses.stride, leverages);
+    }
 }
 
 static nn_status run_trial(nn__job *job, const nn__probe *probe, const double *ridges,
@@ -113,14 +130,16 @@ static nn_status run_trial(nn__job *job, const nn__probe *probe, const double *r
     trial->fitted = nn__grid_create(arena, coordinates.rows, n_ridges * trial->n_targets);
     trial->leverages = nn__grid_create(arena, coordinates.rows, n_ridges);
     const nn__grid solutions = nn__grid_create(arena, trial->fitted.cols, coordinates.cols);
+    trial->solutions = nn__grid_create(arena, solutions.cols, solutions.rows);
     NN__TRY(arena->status);
 
     for (int64_t r = 0; r < n_ridges; r++)
         solve_for_ridge(trial, r, probe->basis->damped ? 0 : ridges[r], solutions);
-    const double work = 8 * (double)(coordinates.rows * coordinates.cols * trial->inverses.stride);
+    nn__grid_transpose(solutions, trial->solutions);
+    const double work = (double)(coordinates.rows * coordinates.cols) *
+                        (double)(8 * trial->inverses.stride + 2 * trial->fitted.stride);
     nn__team_run(nn__job_workers(job, work) > 1 ? job->team : NULL,
-                 nn__ceil_div(coordinates.rows, 64), find_leverages, trial);
-    nn__grid_multiply(coordinates, solutions, true, trial->fitted);
+                 nn__ceil_div(coordinates.rows, TASK_ROWS), try_rows, trial);
     return NN_OK;
 }
 

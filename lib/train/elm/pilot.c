@@ -22,17 +22,11 @@ static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__gri
         biases[j] = -nn__dot(unit, nn__grid_row(x, nn__random_below(random, x.rows)), x.cols);
     }
     nn__grid_transpose(units, transposed);
-    kernels->multiply(
-        &(nn__product){.rows = x.rows,
-                       .depth = x.cols,
-                       .cols = units.rows,
-                       .a = x.values,
-                       .a_row_stride = x.stride,
-                       .a_depth_stride = 1,
-                       .b = nn__row_major(kernels, transposed.values, transposed.stride),
-                       .c = nn__row_major(kernels, design.values + 1, design.stride),
-                       .activation = NN__TANH,
-                       .has_bias = true});
+    nn__product layer =
+        nn__grid_product(x, transposed, nn__grid_part(design, 0, 1, x.rows, units.rows));
+    layer.activation = NN__TANH;
+    layer.has_bias = true;
+    kernels->multiply(&layer);
     for (int64_t i = 0; i < x.rows; i++) {
         double *row = nn__grid_row(design, i);
         row[0] = 1;
@@ -40,25 +34,31 @@ static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__gri
     }
 }
 
-/* The gradient is the sum over the units of v (1 - h^2) w. */
-static void find_slope(nn__grid units, const double *hidden, const double *output_weights,
-                       double *slope)
+/* Turns a row's hidden values h into v (1 - h^2), for the output of its largest target. Those,
+ * times the units' weights, are the gradient at the row. */
+static void differentiate(double *hidden, const double *y, nn__grid solution)
 {
-    for (int64_t j = 0; j < units.rows; j++) {
-        const double factor = output_weights[j] * (1 - hidden[j] * hidden[j]);
-        for (int64_t i = 0; i < units.cols; i++)
-            slope[i] += factor * nn__grid_row(units, j)[i];
-    }
-    const double square = nn__dot(slope, slope, units.cols);
+    int64_t largest = 0;
+    for (int64_t t = 1; t < solution.rows; t++)
+        largest = y[t] > y[largest] ? t : largest;
+    const double *v = nn__grid_row(solution, largest) + 1;
+    for (int64_t j = 0; j < solution.cols - 1; j++)
+        hidden[j] = v[j] * (1 - hidden[j] * hidden[j]);
+}
+
+static void even_out(double *slope, int64_t count)
+{
+    const double square = nn__sum_of_squares(slope, count);
     const double evening = square > 0 ? 1 / sqrt(sqrt(sqrt(square))) : 0;
-    for (int64_t i = 0; i < units.cols; i++)
+    for (int64_t i = 0; i < count; i++)
         slope[i] *= evening;
 }
 
 nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn__grid targets,
-                           nn__grid slopes)
+                           int64_t most_units, nn__grid slopes)
 {
-    const int64_t n_units = nn__min(MOST_UNITS, nn__round_up(x.rows / 2 + 1, 16));
+    const int64_t n_units =
+        nn__min(MOST_UNITS, nn__round_up(nn__min(x.rows / 2 + 1, most_units), 16));
     const nn__grid units = nn__grid_create(arena, n_units, x.cols);
     const nn__grid transposed = nn__grid_create(arena, x.cols + 1, n_units);
     const nn__grid design = nn__grid_create(arena, x.rows, 1 + n_units + targets.cols);
@@ -69,28 +69,23 @@ nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn_
 
     draw_units(random, x, targets, units, transposed, design);
     const nn__kernels *kernels = nn__kernels_for(NN_F64);
-    kernels->multiply(
-        &(nn__product){.rows = gram.grid.rows,
-                       .depth = x.rows,
-                       .cols = design.cols,
-                       .a = design.values,
-                       .a_row_stride = 1,
-                       .a_depth_stride = design.stride,
-                       .b = nn__row_major(kernels, design.values, design.stride),
-                       .c = nn__row_major(kernels, gram.grid.values, gram.grid.stride)});
+    nn__product normal_equations = nn__grid_product(design, design, gram.grid);
+    normal_equations.depth = x.rows; /* the first factor is transposed */
+    normal_equations.a_row_stride = 1;
+    normal_equations.a_depth_stride = design.stride;
+    kernels->multiply(&normal_equations);
     gram.height = gram.grid.rows;
     if (!nn__factor_from_gram(&damped, &gram, ridge, 1))
         return NN_OK;
     nn__factor_solve(&damped, solution);
 
-    for (int64_t i = 0; i < x.rows; i++) {
-        const double *y = nn__grid_row(targets, i);
-        int64_t largest = 0;
-        for (int64_t t = 1; t < targets.cols; t++)
-            largest = y[t] > y[largest] ? t : largest;
-        find_slope(units, nn__grid_row(design, i) + 1, nn__grid_row(solution, largest) + 1,
-                   nn__grid_row(slopes, i));
-    }
+    for (int64_t i = 0; i < x.rows; i++)
+        differentiate(nn__grid_row(design, i) + 1, nn__grid_row(targets, i), solution);
+    const nn__product gradients =
+        nn__grid_product(nn__grid_part(design, 0, 1, x.rows, n_units), units, slopes);
+    kernels->multiply(&gradients);
+    for (int64_t i = 0; i < x.rows; i++)
+        even_out(nn__grid_row(slopes, i), x.cols);
     const int64_t size = slopes.rows * slopes.stride;
     const double length = sqrt(nn__dot(slopes.values, slopes.values, size) / (double)slopes.rows);
     for (int64_t i = 0; length > 0 && i < size; i++)

@@ -8,4 +8,4 @@
  * Lengths are evened out to their square root, so that a few steep places do not decide all,
  * and their mean square is 1. */
 nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn__grid targets,
-                           nn__grid slopes);
+                           int64_t most_units, nn__grid slopes);

@@ -43,7 +43,7 @@ nn_status nn__polish(nn__job *job, const nn__network *network, const nn__dataset
     }
 
     /* A gradient maps to the basis as a row does, and is then a right side. */
-    NN__TRY(nn__basis_project(arena, basis, step, n, &of_residuals.right_sides));
+    NN__TRY(nn__basis_project(arena, NULL, basis, step, n, &of_residuals.right_sides));
     NN__TRY(nn__basis_solve(arena, &of_residuals, 0, step));
     for (int64_t t = 0; t < solution.rows; t++)
         for (int64_t j = 0; j < n; j++)

@@ -109,6 +109,15 @@ static double cross_validation_error(const nn__basis *basis, double ridge, doubl
     return freedom > n_rows / 2 ? error / (freedom * freedom) : NAN;
 }
 
+/* While the inputs stand still, the earlier rows fade and would take the best ridge with them. */
+static bool stand_still(const nn__basis *basis)
+{
+    double spread = 0;
+    for (int64_t k = basis->means ? 0 : 1; k < basis->size; k++)
+        spread += basis->diagonal[k];
+    return spread < 1e-3 * basis->weight;
+}
+
 /* That criterion can run to a vanishing ridge on heavy tails, so it only nudges the one that
  * leave-one-out chose: by up to a factor of 3 for each doubling, and for a clear gain. */
 static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn__basis *basis)
@@ -122,7 +131,7 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
     const double start = fmax(elm->ridge, lowest);
     double least = cross_validation_error(basis, start, n_rows);
     elm->ridge = start;
-    for (int k = 2 * doublings; k >= -doublings; k--) {
+    for (int k = 2 * doublings; k >= -doublings && !stand_still(basis); k--) {
         const double ridge = fmax(start * pow(3, k), lowest);
         const double error = cross_validation_error(basis, ridge, n_rows);
         if (error < 0.9995 * least) {

@@ -4,6 +4,7 @@
 
 #include_next <immintrin.h>
 
+#include <simde/x86/avx512/cmp.h>
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/madd.h>
@@ -17,8 +18,10 @@
 #define _mm512_min_pd simde_mm512_min_pd
 #define _mm512_max_ps simde_mm512_max_ps
 #define _mm512_max_pd simde_mm512_max_pd
-#define _mm512_movepi32_mask(mask) v_bits_by_lane((vint)(mask))
-#define _mm512_movepi64_mask(mask) v_bits_by_lane((vint)(mask))
+#undef _mm512_cmp_ps_mask
+#undef _mm512_cmp_pd_mask
+#define _mm512_cmp_ps_mask simde_mm512_cmp_ps_mask
+#define _mm512_cmp_pd_mask simde_mm512_cmp_pd_mask
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_dpbusd_epi32 simde_mm512_dpbusd_epi32
 #define _mm256_dpbusd_avx_epi32 simde_mm256_dpbusd_epi32
@@ -33,6 +36,21 @@ static inline vreal emulated_rsqrt14(vreal a)
 
 #define _mm512_rsqrt14_ps emulated_rsqrt14
 #define _mm512_rsqrt14_pd emulated_rsqrt14
+
+/* Nor has it masked loads and stores. The kernels' masks are the first lanes. */
+typedef double doubles8 __attribute__((vector_size(64)));
+
+static inline void *copy_lanes(void *target, const void *source, unsigned mask, int size)
+{
+    return __builtin_memcpy(target, source, size * __builtin_popcount(mask));
+}
+
+#define _mm512_cvtps_pd(v) __builtin_convertvector(v, doubles8)
+#define _mm512_cvtpd_ps(v) __builtin_convertvector(v, __m256)
+#define _mm256_maskz_loadu_ps(mask, p) (*(__m256 *)copy_lanes((__m256[1]){0}, p, mask, 4))
+#define _mm512_maskz_loadu_pd(mask, p) (*(doubles8 *)copy_lanes((doubles8[1]){0}, p, mask, 8))
+#define _mm256_mask_storeu_ps(p, mask, v) copy_lanes(p, (__m256[]){v}, mask, 4)
+#define _mm512_mask_storeu_pd(p, mask, v) copy_lanes(p, (doubles8[]){v}, mask, 8)
 
 /* Only now, or SIMDe would use the real instructions. */
 #ifdef EMULATE_VNNI

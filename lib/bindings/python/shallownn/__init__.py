@@ -62,6 +62,6 @@ def load(path: Path) -> _Model:
     estimators = _REGRESSORS if model.get_text("fitted_task") == "regress" else _CLASSIFIERS
     estimator = estimators[model.get_text("kind")]()
     fitted, saved = _files.restore(model, estimator._parameters_of(model))
-    estimator.set_params(**{name: saved[name] for name in estimator.get_params() if name in saved})
+    estimator._store({name: saved[name] for name in vars(estimator) if name in saved})
     estimator._set_threads(model)
     return estimator._adopt(fitted)
