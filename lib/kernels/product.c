@@ -11,12 +11,6 @@ enum { NARROW_PARTS = 4, NARROW_DEPTH = 32 };
 /* The part of B that stays in the L2 cache while strips of A pass over it. */
 enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
 
-/* Vector v of a row that starts at a whole panel. */
-INLINE real *vector_at(real *row, int64_t panel_stride, int v)
-{
-    return row + v / PANEL_VECTORS * panel_stride + v % PANEL_VECTORS * LANES;
-}
-
 /* A tile of C in registers. Inlining makes `rows` and `vectors` constants. */
 typedef struct tile {
     int rows, vectors;

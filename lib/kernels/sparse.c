@@ -1,24 +1,39 @@
 /* Layers whose inputs or whose weights are sparse. */
 #include "kernels/vector.h"
 
+/* `vectors` vectors of units from `unit`, which starts a panel, for the entries up to `end`. */
+INLINE void sum_entries(const nn__entry *e, const nn__entry *end, nn__panels weights,
+                        int64_t n_inputs, int64_t unit, int vectors, real *z)
+{
+    vreal sums[8];
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sums[v] = v_load(vector_at(element(weights, n_inputs, unit), weights.panel_stride, v));
+    for (; e < end; e++) {
+        real *row = element(weights, e->index, unit);
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[v] = v_fma(v_set((real)e->value), v_load(vector_at(row, weights.panel_stride, v)),
+                            sums[v]);
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        v_store(z + unit + v * LANES, sums[v]);
+}
+
 void KERNEL(sparse_rows)(const nn__tile *x, nn__panels weights, int64_t n_inputs, int64_t n_units,
                          void *z, int64_t stride)
 {
+    enum { WIDE = PANEL_VECTORS > 1 ? 8 : 4 };
     for (int64_t i = 0; i < x->rows; i++) {
         const nn__entry *first = x->sparse.entries + x->sparse.starts[i];
         const nn__entry *end = x->sparse.entries + x->sparse.starts[i + 1];
-        for (int64_t j = 0; j < n_units; j += PANEL) {
-            const real *panel = element(weights, 0, j);
-            vreal sums[PANEL_VECTORS];
-            memcpy(sums, panel + n_inputs * weights.row_stride, sizeof sums);
-            for (const nn__entry *e = first; e < end; e++) {
-                const real *row = panel + e->index * weights.row_stride;
-                UNROLL
-                for (int v = 0; v < PANEL_VECTORS; v++)
-                    sums[v] = v_fma(v_set((real)e->value), v_load(row + v * LANES), sums[v]);
-            }
-            memcpy((real *)z + i * stride + j, sums, sizeof sums);
-        }
+        real *row = (real *)z + i * stride;
+        int64_t j = 0;
+        for (; j + WIDE * LANES - PANEL < n_units; j += WIDE * LANES)
+            sum_entries(first, end, weights, n_inputs, j, WIDE, row);
+        for (; j < n_units; j += PANEL)
+            sum_entries(first, end, weights, n_inputs, j, PANEL_VECTORS, row);
     }
 }
 

@@ -172,3 +172,9 @@ INLINE real *element(nn__panels matrix, int64_t row, uint64_t col)
     return (real *)matrix.values + row * matrix.row_stride +
            (int64_t)(col / PANEL) * matrix.panel_stride + col % PANEL;
 }
+
+/* Vector v of a row that starts at a whole panel. */
+INLINE real *vector_at(real *row, int64_t panel_stride, int v)
+{
+    return row + v / PANEL_VECTORS * panel_stride + v % PANEL_VECTORS * LANES;
+}

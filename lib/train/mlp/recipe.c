@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MANY_ROWS = 50000, FEWEST_STEPS = 2000, REPLAY_EPOCHS = 8 };
+enum { MANY_ROWS = 50000, WIDE_ROW = 128, REPLAY_EPOCHS = 8 };
 
 nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data)
 {
@@ -28,11 +28,15 @@ static int64_t batch_size_for(int64_t n_rows)
     return n_rows < 20000 ? 64 : n_rows < 100000 ? 128 : 256;
 }
 
-/* Many rows need fewer passes, and few rows need enough of them to make up the steps. */
-static int64_t epochs_for(int64_t n_rows, int64_t batch_size)
+/* Many rows need fewer passes, and few rows need enough of them to make up the steps. Wide rows
+ * teach more in a step, and need fewer of both. */
+static int64_t epochs_for(int64_t n_rows, int64_t batch_size, double row_values)
 {
-    const int64_t epochs = nn__clamp((int64_t)(1e4 / sqrt((double)n_rows)), 10, 100);
-    return nn__max(epochs, nn__ceil_div(FEWEST_STEPS, nn__ceil_div(n_rows, batch_size)));
+    const double narrowness = fmin(WIDE_ROW / row_values, 1);
+    const double epochs = fmin(1e4 / sqrt((double)n_rows), 100) * sqrt(narrowness);
+    const int64_t fewest_steps = (int64_t)fmax(2000 * narrowness, 100);
+    return nn__max((int64_t)fmax(epochs, 10),
+                   nn__ceil_div(fewest_steps, nn__ceil_div(n_rows, batch_size)));
 }
 
 /* Adam moves every weight by about the rate, so a unit with more inputs needs a lower one. With no
@@ -59,7 +63,7 @@ nn__recipe nn__mlp_recipe(const nn__job *job, const nn__network *network, const 
     if (is_stream)
         recipe.epochs = job->mode == NN__REPLAY ? REPLAY_EPOCHS : 1;
     else if (recipe.epochs == NN__AUTO)
-        recipe.epochs = epochs_for(n_rows, recipe.batch_size);
+        recipe.epochs = epochs_for(n_rows, recipe.batch_size, nn__row_values(data));
     if (recipe.learning_rate == NN__AUTO)
         recipe.learning_rate = rate_for(job, network, data, recipe.has_schedule);
 
