@@ -40,8 +40,9 @@ nn_status nn__svd_compute(nn__arena *arena, nn__grid a, const double *column_sca
 
     const nn__block *mark = arena->newest;
     const int64_t work_size = (4 * a.rows + 7) * a.rows + BLOCK * (a.rows + a.cols);
-    const nn__grid copy = nn__grid_create(arena, k, n);
     const nn__grid vt = nn__grid_create(arena, k, k);
+    const nn__block *before_work = arena->newest;
+    const nn__grid copy = nn__grid_create(arena, k, n);
     double *work = NN__NEW(arena, double, work_size);
     lapack_int *integer_work = NN__NEW(arena, lapack_int, 8 * a.rows);
     NN__TRY(arena->status);
@@ -65,6 +66,7 @@ nn_status nn__svd_compute(nn__arena *arena, nn__grid a, const double *column_sca
     if (info != 0)
         return nn__fail(NN_ERROR_NUMERIC, "LAPACK's SVD of %d x %d did not converge", k, n);
 
+    nn__arena_rewind(arena, before_work); /* first, to keep the peak down */
     nn__grid_transpose(vt, svd->left);
     nn__arena_rewind(arena, mark);
     return nn__grid_check_finite((nn__grid){svd->values, 1, k, k});

@@ -10,7 +10,7 @@ shopt -s nullglob
 awk '/^```/ && file { close(file); file = "" }
      file { print > file }
      /^```c$/ { file = ++count ".c"; printf "#line %d \"%s\"\n", FNR + 1, FILENAME > file }' \
-    "$root"/README.m[d] "$root"/docs/*.md
+    "$root"/README.md "$root"/docs/*.md
 snippets=(*.c)
 ((${#snippets[@]} > 0))
 
