@@ -16,11 +16,12 @@ static int64_t find_result(int32_t kind, const char *key)
 static nn_status refuse_key(int32_t kind, const char *key)
 {
     if (find_result(kind, key) >= 0)
-        return nn__fail(NN_ERROR_OPTION, "%s is read-only", key);
+        return nn__fail(NN_ERROR_OPTION, "%s is read-only%s", key,
+                        strcmp(key, "n_hidden") == 0 ? ": the option is hidden" : "");
     for (int32_t other = NN_PERCEPTRON; other <= NN_ELM; other++)
         if (nn__find_option(other, key) >= 0 || find_result(other, key) >= 0)
-            return nn__fail(NN_ERROR_OPTION, "%s is a key of the %s, not of the %s", key,
-                            nn__kind_names[other], nn__kind_names[kind]);
+            return nn__fail(NN_ERROR_OPTION, "%s is not a key of the %s, but of another model", key,
+                            nn__kind_names[kind]);
     return nn__fail(NN_ERROR_OPTION, "unknown key \"%.100s\"", key);
 }
 

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 
 /* A waiting thread spins, then yields, and only then sleeps: an MLP's steps are microseconds
  * apart, and waking a sleeper takes tens of them. */
@@ -22,6 +23,7 @@ typedef struct member {
 struct nn__team {
     int size;
     int n_started;
+    bool was_refused; /* a thread, and so asks for no more */
     member *members;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
@@ -109,12 +111,13 @@ static void *serve(void *argument)
 }
 
 /* A BLAS's idle threads spin, so no CPU looks free, and the system would often leave a worker on
- * the caller's for the whole call. */
+ * the caller's for the whole call. A sandbox's filter may end a process that sets an affinity. */
 static void keep_off_this_cpu(pthread_attr_t *attributes)
 {
     cpu_set_t allowed;
     const int cpu = sched_getcpu();
-    if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+    if (cpu < 0 || prctl(PR_GET_SECCOMP) != 0 ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
         return;
     CPU_CLR(cpu, &allowed);
     pthread_attr_setaffinity_np(attributes, sizeof allowed, &allowed);
@@ -131,11 +134,11 @@ static void start_threads(nn__team *team, int64_t wanted)
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    for (; team->n_started < wanted; team->n_started++) {
+    while (team->n_started < wanted && !team->was_refused) {
         member *next = &team->members[team->n_started];
         next->team = team;
-        if (pthread_create(&next->thread, &attributes, serve, next) != 0)
-            break;
+        team->was_refused = pthread_create(&next->thread, &attributes, serve, next) != 0;
+        team->n_started += !team->was_refused;
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
@@ -169,7 +172,7 @@ void nn__team_run(nn__team *team, int64_t n_tasks, nn__task *task, void *context
             task(context, i, 0);
         return;
     }
-    if (team->n_started < nn__min(n_tasks, team->size))
+    if (team->n_started < nn__min(n_tasks, team->size) && !team->was_refused)
         start_threads(team, nn__min(n_tasks, team->size));
 
     team->task = task;

@@ -161,15 +161,18 @@ void nn__read_targets(const nn__dataset *data, nn__rows rows, nn__target_scaler 
 {
     const int32_t type = kernels->type;
     const int64_t n_outputs = nn__dataset_outputs(data);
-    for (int64_t i = 0; i < rows.count && data->task == NN__CLASSIFY; i++) {
-        /* The single score of two classes says yes to the second. */
-        const int64_t class = class_of(data, nn__row(rows, i));
-        for (int64_t j = 0; j < n_outputs; j++)
-            nn__store(targets, type, i * stride + j, -1);
-        nn__store(targets, type, i * stride + (n_outputs > 1 ? class : 0),
-                  n_outputs > 1 ? 1 : (double)(2 * class - 1));
+    if (data->task == NN__CLASSIFY) {
+        for (int64_t i = 0; i < rows.count; i++) {
+            /* The single score of two classes says yes to the second. */
+            const int64_t class = class_of(data, nn__row(rows, i));
+            for (int64_t j = 0; j < n_outputs; j++)
+                nn__store(targets, type, i * stride + j, -1);
+            nn__store(targets, type, i * stride + (n_outputs > 1 ? class : 0),
+                      n_outputs > 1 ? 1 : (double)(2 * class - 1));
+        }
+        return;
     }
-    for (int64_t i = 0; i < rows.count && data->task != NN__CLASSIFY; i++) {
+    for (int64_t i = 0; i < rows.count; i++) {
         for (int64_t j = 0; j < n_outputs; j++) {
             const double y = nn__value(&data->y, nn__row(rows, i), j);
             nn__store(targets, type, i * stride + j,

@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static nn_status check_type(const char *name, int32_t type)
 {
@@ -119,8 +120,10 @@ static nn_status fail_value(const char *name, double value, int64_t row, int64_t
     if (isfinite(value))
         return nn__fail(NN_ERROR_DATA, "%s has %g at row %lld, column %lld; the limit is %g", name,
                         value, LLD(row), LLD(col), limit);
-    return nn__fail(NN_ERROR_DATA, "%s has %s at row %lld, column %lld", name,
-                    isnan(value) ? "NaN" : "infinity (Inf)", LLD(row), LLD(col));
+    const bool can_be_filled = isnan(value) && strcmp(name, "x") == 0;
+    return nn__fail(NN_ERROR_DATA, "%s has %s at row %lld, column %lld%s", name,
+                    isnan(value) ? "NaN" : "infinity (Inf)", LLD(row), LLD(col),
+                    can_be_filled ? "; to fill it in, fit with missing = mean" : "");
 }
 
 nn_status nn__check_values(const char *name, const nn_matrix *view, double limit, bool allow_nan)

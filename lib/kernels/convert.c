@@ -152,14 +152,15 @@ INLINE bool convert_from(const conversion *c, int32_t type)
     const int64_t cols = c->source->cols;
     const int64_t step = cols > 1 ? c->source->col_stride : 1;
     vint checks = {0};
-    if (step == 1 && cols >= LANES && scaling.center && !scaling.fills) /* the usual case, alone */
-        checks = convert_rows(
-            *c, (nn__scaling){scaling.center, scaling.gain, scaling.limit, scaling.mean, false},
-            type);
+
+    /* The first two are the same, but the usual case gets a loop with no tests in it. */
+    if (step == 1 && cols >= LANES && scaling.center && !scaling.fills)
+        checks = convert_rows(*c, scaling, type); // NOLINT(bugprone-branch-clone)
     else if (step == 1 && cols >= LANES)
         checks = convert_rows(*c, scaling, type);
     else if (step == 1)
-        checks = convert_band(*c, scales_at(&scaling, 0), type, 1, 0, (int)cols % LANES);
+        checks =
+            convert_band(*c, scales_at(&scaling, 0), type, 1, 0, (int)nn__min(cols, LANES - 1));
     else
         for (int64_t col = 0; col < cols; col += LANES)
             checks |= convert_band(*c, scales_at(&scaling, col), type, step, col,

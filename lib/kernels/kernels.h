@@ -67,7 +67,7 @@ typedef struct nn__product {
     const void *outputs;
     int activation;
     bool has_bias;   /* the bias is row `depth` of B */
-    bool accumulate; /* start from C instead */
+    bool accumulate; /* start from C, with no bias */
 } nn__product;
 
 /* Turns rows of scores into the gradient of the loss, in place. */

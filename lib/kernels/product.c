@@ -11,93 +11,105 @@ enum { NARROW_PARTS = 4, NARROW_DEPTH = 32 };
 /* The part of B that stays in the L2 cache while strips of A pass over it. */
 enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
 
-/* A tile of C in registers. Inlining makes `rows` and `vectors` constants. */
-typedef struct tile {
-    int rows, vectors;
-    vreal sums[TILE_ROWS][ROW_VECTORS];
-} tile;
+/* A tile of C in registers. Inlining makes its `rows` and `vectors` constants. */
+typedef vreal tile[TILE_ROWS][ROW_VECTORS];
+
+INLINE void clear_tile(tile sums, int rows, int vectors)
+{
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] = v_set(0);
+    }
+}
 
 /* Sets each row of sums to the vectors at `source`. */
-INLINE void load_tile(tile *t, real *source, int64_t row_stride, int64_t panel_stride)
+INLINE void load_tile(tile sums, int rows, int vectors, real *source, int64_t row_stride,
+                      int64_t panel_stride)
 {
     UNROLL
-    for (int i = 0; i < t->rows; i++) {
+    for (int i = 0; i < rows; i++) {
         UNROLL
-        for (int v = 0; v < t->vectors; v++)
-            t->sums[i][v] = v_load(vector_at(source + i * row_stride, panel_stride, v));
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] = v_load(vector_at(source + i * row_stride, panel_stride, v));
     }
 }
 
-INLINE void store_tile(const tile *t, nn__panels c, int64_t row, int64_t col)
+INLINE void store_tile(tile sums, int rows, int vectors, nn__panels c, int64_t row, int64_t col)
 {
     UNROLL
-    for (int i = 0; i < t->rows; i++) {
+    for (int i = 0; i < rows; i++) {
         UNROLL
-        for (int v = 0; v < t->vectors; v++)
-            v_store(vector_at(element(c, row + i, col), c.panel_stride, v), t->sums[i][v]);
+        for (int v = 0; v < vectors; v++)
+            v_store(vector_at(element(c, row + i, col), c.panel_stride, v), sums[i][v]);
     }
 }
 
-INLINE void add_tile(tile *t, const tile *other)
+INLINE void add_tile(tile sums, int rows, int vectors, tile other)
 {
     UNROLL
-    for (int i = 0; i < t->rows; i++) {
+    for (int i = 0; i < rows; i++) {
         UNROLL
-        for (int v = 0; v < t->vectors; v++)
-            t->sums[i][v] += other->sums[i][v];
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] += other[i][v];
     }
 }
 
 /* Adds step k of the depth. */
-INLINE void add_step(tile *t, const nn__product *p, int64_t row, int64_t col, int64_t k)
+INLINE void add_step(tile sums, int rows, int vectors, const nn__product *p, int64_t row,
+                     int64_t col, int64_t k)
 {
     const real *a = (const real *)p->a + row * p->a_row_stride + k * p->a_depth_stride;
     real *b = element(p->b, k, col);
     UNROLL
-    for (int i = 0; i < t->rows; i++) {
+    for (int i = 0; i < rows; i++) {
         const vreal factor = v_set(a[i * p->a_row_stride]);
         UNROLL
-        for (int v = 0; v < t->vectors; v++)
-            t->sums[i][v] =
-                v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), t->sums[i][v]);
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
     }
 }
 
 INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors)
 {
-    tile t = {.rows = rows, .vectors = vectors};
+    tile sums;
     if (p->accumulate)
-        load_tile(&t, element(p->c, row, col), p->c.row_stride, p->c.panel_stride);
+        load_tile(sums, rows, vectors, element(p->c, row, col), p->c.row_stride, p->c.panel_stride);
     else if (p->has_bias)
-        load_tile(&t, element(p->b, p->depth, col), 0, p->b.panel_stride);
+        load_tile(sums, rows, vectors, element(p->b, p->depth, col), 0, p->b.panel_stride);
+    else
+        clear_tile(sums, rows, vectors);
     for (int64_t k = 0; k < p->depth; k++)
-        add_step(&t, p, row, col, k);
-    store_tile(&t, p->c, row, col);
+        add_step(sums, rows, vectors, p, row, col, k);
+    store_tile(sums, rows, vectors, p->c, row, col);
 }
 
 INLINE void multiply_narrow_tile(const nn__product *p, int64_t row, int rows, int vectors)
 {
     const int at_once = rows == 1 ? NARROW_PARTS : 1;
     const int64_t length = p->depth / NARROW_PARTS;
-    const tile zeros = {.rows = rows, .vectors = vectors};
-    tile total = zeros;
-    load_tile(&total, element(p->b, p->depth, 0), 0, p->b.panel_stride);
+    tile total;
+    load_tile(total, rows, vectors, element(p->b, p->depth, 0), 0, p->b.panel_stride);
     for (int64_t k = length * NARROW_PARTS; k < p->depth; k++)
-        add_step(&total, p, row, 0, k);
+        add_step(total, rows, vectors, p, row, 0, k);
 
     for (int first = 0; first < NARROW_PARTS; first += at_once) {
-        tile parts[NARROW_PARTS] = {zeros, zeros, zeros, zeros};
+        tile parts[NARROW_PARTS];
+        UNROLL
+        for (int w = 0; w < at_once; w++)
+            clear_tile(parts[w], rows, vectors);
         UNROLL_TWICE
         for (int64_t k = first * length; k < (first + 1) * length; k++) {
             UNROLL
             for (int w = 0; w < at_once; w++)
-                add_step(&parts[w], p, row, 0, k + w * length);
+                add_step(parts[w], rows, vectors, p, row, 0, k + w * length);
         }
         UNROLL
         for (int w = 0; w < at_once; w++)
-            add_tile(&total, &parts[w]);
+            add_tile(total, rows, vectors, parts[w]);
     }
-    store_tile(&total, p->c, row, 0);
+    store_tile(total, rows, vectors, p->c, row, 0);
 }
 
 /* Columns [col, end) of a strip of rows, in the widest tiles that fit. */

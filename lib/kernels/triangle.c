@@ -24,7 +24,9 @@ INLINE void find_rotation(sweep *s, int64_t k, int64_t next, double decay)
     const double a = decay * s->upper[k];
     const double square = a * a + s->b * s->b;
     if (square < 1e-290) {
-        *s = (sweep){s->upper, s->row, s->row[next], .cosine = 1};
+        s->cosine = 1;
+        s->sine = 0;
+        s->b = s->row[next];
         return;
     }
     const double root = sqrt(square);
@@ -37,12 +39,13 @@ INLINE void find_rotation(sweep *s, int64_t k, int64_t next, double decay)
 INLINE void apply_rotation(const sweep *s, int64_t k, int64_t cols, double decay)
 {
     vint is_ahead = v_lanes() > k - whole_vector_before(k);
-    for (int64_t j = whole_vector_before(k); j < cols; j += LANES, is_ahead = ~(vint){0}) {
+    for (int64_t j = whole_vector_before(k); j < cols; j += LANES) {
         const vreal u = v_load(s->upper + j) * decay;
         const vreal x = v_load(s->row + j);
         v_store(s->upper + j,
                 v_fma(u, v_set(s->cosine), v_fma(x, v_set(s->sine), v_set(guard))) - guard);
         v_store(s->row + j, (vreal)(is_ahead & (vint)v_fma(-u, v_set(s->sine), x * s->cosine)));
+        is_ahead = ~(vint){0};
     }
 }
 

@@ -79,7 +79,7 @@ nn_status nn__tridiagonalize(nn__arena *arena, nn__grid a, nn__tridiagonal *resu
     result->off_diagonal = NN__NEW(arena, double, n);
     result->tau = NN__NEW(arena, double, n);
     result->reflectors = a;
-    double *work = NN__NEW(arena, double, a.rows *BLOCK);
+    double *work = nn__allocate(arena, BLOCK, n, sizeof(double));
     NN__TRY(arena->status);
 
     nn__enter_blas();

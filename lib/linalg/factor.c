@@ -97,8 +97,8 @@ nn_status nn__factor_from_few_rows(nn__arena *arena, nn__factor *factor, nn__gri
 {
     const int width = (int)nn__min(rows.rows, LAPACK_BLOCK);
     const nn__grid columns = nn__grid_create(arena, rows.cols, rows.rows);
-    double *reflectors = NN__NEW(arena, double, width *rows.rows);
-    double *work = NN__NEW(arena, double, width *rows.cols);
+    double *reflectors = nn__allocate(arena, width, rows.rows, sizeof(double));
+    double *work = nn__allocate(arena, width, rows.cols, sizeof(double));
     NN__TRY(arena->status);
 
     nn__grid_transpose(rows, columns);

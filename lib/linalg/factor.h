@@ -8,7 +8,7 @@
 
 typedef struct nn__factor {
     nn__grid grid;     /* a row and a column for each unknown, then a column for each target */
-    int64_t height;    /* rows from here on are zero, and their pages untouched */
+    int64_t height;    /* rows from here on are zero, and cost no memory */
     double *residuals; /* one for each target */
 } nn__factor;
 

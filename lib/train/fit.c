@@ -1,4 +1,5 @@
 /* What a fit does for every kind of model, before and after the kind's own trainer. */
+#include "data/copies.h"
 #include "data/standardize.h"
 #include "train/train.h"
 
@@ -55,6 +56,17 @@ static nn__standardizing how_to_scale(const nn_model *model, int32_t precision)
     return (nn__standardizing){.centers = true, .scales = true, .limits = model->kind != NN_ELM};
 }
 
+/* Whether the fit judges itself by rows that it holds out. Under forgetting, each copy of a row has
+ * its own age. */
+static bool needs_distinct_rows(const nn__job *job)
+{
+    const nn__options *options = job->options;
+    if (job->model->kind == NN_ELM)
+        return job->mode == NN__FIT || options->forgetting == 1;
+    return job->model->kind == NN_MLP && job->mode == NN__FIT &&
+           (options->epochs == NN__AUTO || options->validation_fraction > 0);
+}
+
 nn_status nn__fit_afresh(nn__job *job, nn__dataset *data, int32_t precision)
 {
     static nn__train_fn *const trainers[] = {
@@ -84,7 +96,11 @@ nn_status nn__fit_afresh(nn__job *job, nn__dataset *data, int32_t precision)
     fitted->is_sparse = data->is_sparse;
     fitted->report.rows_seen = data->x.rows;
     fitted->state.random = (nn__random){options->seed};
-    return trainers[job->model->kind](job, fitted, data);
+
+    nn__dataset rows = *data;
+    if (needs_distinct_rows(job))
+        NN__TRY(nn__merge_copies(&job->scratch, &network->scaler, &rows));
+    return trainers[job->model->kind](job, fitted, &rows);
 }
 
 static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)

@@ -41,6 +41,12 @@ nn_status nn__report_epoch(nn__job *job, nn__report *report, int64_t most_epochs
 nn_status nn__report_within_epoch(nn__job *job, const nn__report *report, int64_t row,
                                   int64_t n_rows, int64_t most_epochs);
 
+/* Whether the job is changing the model itself, and so must not fail once it has begun. */
+static inline bool nn__is_in_place(const nn__job *job, const nn__fitted *fitted)
+{
+    return fitted == job->model->fitted;
+}
+
 /* How many of the team's workers `work` multiply-adds are worth. */
 static inline int nn__job_workers(const nn__job *job, double work)
 {

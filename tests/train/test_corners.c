@@ -57,16 +57,23 @@ static void a_constant_target_is_predicted_back_in_any_units(void)
     }
 }
 
+static void check_constant_features(const subject *s, double value, double commonest, double other)
+{
+    note_case("features of %g, mostly the label %g", value, commonest);
+    nn_matrix *y = stacked(filled(30, 1, commonest), filled(10, 1, other));
+    const samples rows = shuffled((samples){filled(40, 3, value), y});
+    nn_model *model = fit(default_model(s), (samples){as_csr(rows.x, NN_CSR32), rows.y});
+    assert_close(predictions(model, rows.x), filled(40, 1, regresses(s) ? mean_of(y) : commonest),
+                 0.03);
+    check_usable(model, rows);
+}
+
 static void constant_features_give_the_commonest_label_or_the_mean(void)
 {
-    nn_matrix *y = stacked(filled(30, 1, 1), zeros(10, 1));
-    for (int value = 0; value <= 5; value += 5) {
-        const samples rows = shuffled((samples){filled(40, 3, value), y});
-        for (const subject *s = every_model; s->kind; s++) {
-            nn_model *model = fit(default_model(s), (samples){as_csr(rows.x, NN_CSR32), rows.y});
-            assert_close(predictions(model, rows.x), filled(40, 1, regresses(s) ? 0.75 : 1), 0.03);
-            check_usable(model, rows);
-        }
+    for (const subject *s = every_model; s->kind; s++) {
+        check_constant_features(s, 0, 1, 0);
+        check_constant_features(s, 5, 1, 0);
+        check_constant_features(s, 5, 0, 1);
     }
 }
 
@@ -92,6 +99,33 @@ static void duplicated_columns_and_rows_do_no_harm(void)
         rows.x = transposed(stacked(transposed(rows.x), transposed(rows.x)));
         assert_between(quality(fit(default_model(s), joined(rows, rows)), rows), 0.95, 1);
     }
+}
+
+/* Each row's copy would make interpolating the noise look perfect to validation. */
+static void repeated_noisy_rows_are_not_overfitted(void)
+{
+    const split data = split_at(waves(700, 6, 1, 0.4), 100);
+    for (const subject *s = every_regressor; s->kind; s++) {
+        const double once = rmse_on(fit(default_model(s), data.train), data.test);
+        const samples thrice = joined(data.train, joined(data.train, data.train));
+        assert_between(rmse_on(fit(default_model(s), thrice), data.test), 0, 1.05 * once);
+    }
+    nn_model *stream = new_model(NN_ELM, "task=regress");
+    const double once = rmse_on(feed(stream, data.train, 100), data.test);
+    assert_between(rmse_on(feed(stream, data.train, 100), data.test), 0, 1.05 * once);
+}
+
+/* No row's target follows from the others', so its copies are all that there is to go by. */
+static void a_table_of_few_patterns_is_learnt_by_heart(void)
+{
+    const samples rows = {zeros(160, 4), zeros(160, 1)};
+    for (int64_t i = 0; i < 160; i++) {
+        for (int j = 0; j < 4; j++)
+            put(rows.x, i, j, (double)(i >> j & 1));
+        put(rows.y, i, 0, __builtin_parity(i & 15));
+    }
+    for (const subject *s = every_regressor; s->kind; s++)
+        assert_between(quality(fit(default_model(s), rows), rows), 0.99, 1);
 }
 
 static void multilabel_models_answer_each_label_by_itself(void)
@@ -130,6 +164,8 @@ int main(void)
         TEST(constant_features_give_the_commonest_label_or_the_mean),
         TEST(a_class_of_one_row_or_of_no_weight_is_kept),
         TEST(duplicated_columns_and_rows_do_no_harm),
+        TEST(repeated_noisy_rows_are_not_overfitted),
+        TEST(a_table_of_few_patterns_is_learnt_by_heart),
         TEST(multilabel_models_answer_each_label_by_itself),
         TEST(a_stream_learns_a_target_that_was_constant_at_first),
     };

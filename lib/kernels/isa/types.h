@@ -23,7 +23,11 @@
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline)) /* keeps its registers and its frame to itself */
 #define UNROLL_TWICE _Pragma("GCC unroll 2")
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)") /* given a count, it unrolls before it inlines */
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 #if REAL_BITS == 32
 #define BY_PRECISION(for_float, for_double) for_float

@@ -40,13 +40,14 @@ static inline int64_t nn__elm_rows_between_reports(const nn__design *design, int
     return nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, block_rows);
 }
 
-/* Reports a pass that has taken in `n_done` rows, and says whether it should go on. */
-static inline nn_status nn__elm_report_rows(nn__job *job, const nn__dataset *data, int64_t n_done,
-                                            bool *goes_on)
+/* Reports a pass that has taken in `n_done` rows, and says whether it should go on. A fit that
+ * `was_stopped` before the pass needs all of it, over the rows that it had. */
+static inline nn_status nn__elm_report_rows(nn__job *job, const nn__dataset *data, bool was_stopped,
+                                            int64_t n_done, bool *goes_on)
 {
-    /* A fit that was stopped may still need another pass over the rows that it had. */
-    const bool was_stopped = job->is_stopped;
     NN__TRY(nn__report_progress(job, 0.9 * (double)n_done / (double)data->x.rows, 0, NAN));
-    *goes_on = n_done < data->x.rows && (was_stopped || !job->is_stopped);
+    const bool stops =
+        job->is_stopped && !was_stopped && nn__dataset_slice(data, 0, n_done).total_weight > 0;
+    *goes_on = n_done < data->x.rows && !stops;
     return NN_OK;
 }

@@ -26,8 +26,13 @@ nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__
                            .n_cols = n_unknowns + nn__n_outputs(network),
                            .tile_rows = tile_rows,
                            .forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting,
-                           .newest_row = data->x.rows - 1,
+                           .end_row = data->x.rows,
                            .team = n_workers > 1 ? job->team : NULL};
+
+    if (design->forgetting != 1 && data->n_weighted_rows < data->x.rows)
+        design->n_before = NN__NEW(arena, int64_t, data->x.rows + 1);
+    for (int64_t i = 0; design->n_before && i < data->x.rows; i++)
+        design->n_before[i + 1] = design->n_before[i] + (nn__row_weight(data, i) > 0);
 
     /* Any of the team's workers may take a task. */
     design->n_workers = nn__team_size(design->team);
@@ -43,6 +48,16 @@ nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__
     return arena->status;
 }
 
+double nn__design_fading(const nn__design *design, int64_t first)
+{
+    const int64_t *n_before = design->n_before;
+    const int64_t age =
+        n_before ? n_before[design->end_row] - n_before[first] : design->end_row - first;
+    if (age == 0 || design->forgetting == 1)
+        return 1;
+    return age == 1 ? design->forgetting : pow(design->forgetting, (double)age);
+}
+
 int64_t nn__design_stride(const nn__design *design)
 {
     const int64_t panel = design->kernels->panel;
@@ -54,8 +69,7 @@ static void weigh(const nn__design *design, nn__rows rows, double *weights, nn__
 {
     nn__read_classes(design->data, rows, NULL, weights);
     for (int64_t i = 0; i < rows.count; i++) {
-        const int64_t age = design->newest_row - nn__row(rows, i);
-        const double weight = weights[i] * nn__forgotten(design->forgetting, age);
+        const double weight = weights[i] * nn__design_fading(design, nn__row(rows, i) + 1);
         const double root = weight > 1e-200 ? sqrt(weight) : 0; /* no denormal squares */
         for (int64_t j = 0; root != 1 && j < tile.cols; j++)
             nn__grid_row(tile, i)[j] *= root;

@@ -4,8 +4,6 @@
 
 #include "train/job.h"
 
-#include <math.h>
-
 typedef struct nn__design_lane nn__design_lane;
 
 typedef struct nn__design {
@@ -14,8 +12,9 @@ typedef struct nn__design {
     const nn__kernels *kernels; /* the rows' precision: float64 if they are weighted */
     int64_t n_unknowns, n_cols;
     int64_t tile_rows;
-    double forgetting; /* a row's weight shrinks by this for each row up to `newest_row` */
-    int64_t newest_row;
+    double forgetting; /* a row's weight shrinks by this for each later row before `end_row` */
+    int64_t end_row;
+    int64_t *n_before; /* if some rows have no weight: how many before each row have one */
     nn__team *team;
     int n_workers;
     nn__design_lane *lanes;
@@ -25,11 +24,9 @@ typedef struct nn__design {
 nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
                             const nn__kernels *kernels, int n_workers, nn__design *design);
 
-/* What is left of a row's weight after `age` newer rows. */
-static inline double nn__forgotten(double forgetting, int64_t age)
-{
-    return age > 1 && forgetting != 1 ? pow(forgetting, (double)age) : age == 1 ? forgetting : 1;
-}
+/* What forgetting leaves of a weight after the rows from `first`. Those of no weight do not count.
+ */
+double nn__design_fading(const nn__design *design, int64_t first);
 
 /* The least stride of a tile: the hidden layer writes whole panels. */
 int64_t nn__design_stride(const nn__design *design);

@@ -35,7 +35,7 @@ static void fold_part(void *context, int64_t task, int worker)
     double keep = f->keep;
 
     for (int64_t first = f->round.first + nn__part_start(f->round.count, task, f->n_parts);
-         first < end; first += NN__FOLD_ROWS, keep = 1) {
+         first < end; first += NN__FOLD_ROWS) {
         self.block.rows = nn__min(NN__FOLD_ROWS, end - first);
         for (int64_t i = 0; i < self.block.rows; i += f->design.tile_rows) {
             const nn__rows rows = {NULL, first + i,
@@ -45,6 +45,7 @@ static void fold_part(void *context, int64_t task, int worker)
         }
         self.weight = keep * self.weight + weight_of(self.block);
         nn__factor_add_rows(&self.rows, f->damped, keep, self.block);
+        keep = 1; /* the rows of a round come with their ages */
     }
     f->parts[task] = self;
 }
@@ -53,14 +54,15 @@ static nn_status fold_in_parts(nn__job *job, nn__elm_state *elm, folding *f, int
 {
     const nn__dataset *data = f->design.data;
     const int64_t round_rows = f->n_parts * nn__elm_rows_between_reports(&f->design, NN__FOLD_ROWS);
+    const bool was_stopped = job->is_stopped;
     for (bool goes_on = true; goes_on;) {
         /* The last round takes what is left over, so that every part has rows in each. */
         const int64_t n_left = data->x.rows - *n_done;
         f->round =
             (nn__rows){NULL, *n_done, n_left < round_rows + f->n_parts ? n_left : round_rows};
         *n_done += f->round.count;
-        f->design.newest_row = *n_done - 1;
-        f->keep = nn__forgotten(f->design.forgetting, f->round.count);
+        f->design.end_row = *n_done;
+        f->keep = nn__design_fading(&f->design, f->round.first);
         nn__team_run(f->design.team, f->n_parts, fold_part, f);
 
         elm->rows = f->parts[0].rows;
@@ -70,8 +72,7 @@ static nn_status fold_in_parts(nn__job *job, nn__elm_state *elm, folding *f, int
         for (int64_t t = 0; elm->unseen_error && t < nn__factor_targets(&elm->rows); t++)
             elm->unseen_error[t] *= f->keep;
         elm->damped_ridge *= f->damped ? f->keep : 0;
-        NN__TRY(nn__elm_report_rows(job, data, *n_done, &goes_on));
-        goes_on |= elm->weight == 0 && *n_done < data->x.rows;
+        NN__TRY(nn__elm_report_rows(job, data, was_stopped, *n_done, &goes_on));
     }
     return NN_OK;
 }
@@ -127,8 +128,8 @@ nn_status nn__elm_fold_rows(nn__job *job, nn__fitted *fitted, const nn__dataset 
 
     *n_done = 0;
     const bool are_few = elm->rows.height == 0 && data->x.rows < f.design.n_unknowns;
-    NN__TRY(are_few && fitted != job->model->fitted ? fold_few_rows(job, elm, &f.design, n_done)
-                                                    : fold_many_rows(job, elm, &f, n_done));
+    NN__TRY(are_few && !nn__is_in_place(job, fitted) ? fold_few_rows(job, elm, &f.design, n_done)
+                                                     : fold_many_rows(job, elm, &f, n_done));
     nn__arena_rewind(&job->scratch, mark);
     return NN_OK;
 }

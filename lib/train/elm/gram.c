@@ -146,12 +146,13 @@ nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *
     NN__TRY(open_summing(job, &fitted->network, data, arithmetic, &s));
     const int64_t round_rows = s.n_parts * nn__elm_rows_between_reports(&s.design, s.block_rows);
 
+    const bool was_stopped = job->is_stopped;
     *n_done = 0;
     for (bool goes_on = true; goes_on;) {
         s.round = (nn__rows){NULL, *n_done, nn__min(round_rows, data->x.rows - *n_done)};
         nn__team_run(s.design.team, s.n_parts, sum_part, &s);
         *n_done += s.round.count;
-        NN__TRY(nn__elm_report_rows(job, data, *n_done, &goes_on));
+        NN__TRY(nn__elm_report_rows(job, data, was_stopped, *n_done, &goes_on));
     }
     nn__elm_state *elm = &fitted->state.elm;
     collect(&s, &elm->rows);

@@ -13,9 +13,10 @@ static const double sample_work = 4e9;
 /* Below this, 1 - leverage is rounding error. */
 static const double least_freedom = 1e-11;
 
-/* A row stands for many if it outweighs the geometric mean this much. Only that much of it is left
- * out: the whole would decide the ridge alone, by a leverage that rounds to 1. */
-static const double heavy_ratio = 1e3;
+/* The sample drops the few rows that outweigh the next ones this much. They would decide the ridge
+ * alone, by leverages that round to 1. */
+static const double heavy_ratio = 1e4;
+enum { MOST_HEAVY_ROWS = 15 };
 
 /* Every sampled row's fitted values and leverage, for some ridges and some targets. */
 typedef struct ridge_trial {
@@ -25,6 +26,21 @@ typedef struct ridge_trial {
     nn__grid solutions;             /* a column for each ridge and target */
     nn__grid fitted, leverages;
 } ridge_trial;
+
+static void drop_heavy_rows(double *roots, int64_t n_rows)
+{
+    const int64_t last = nn__min(MOST_HEAVY_ROWS, n_rows / 4);
+    double heaviest[MOST_HEAVY_ROWS + 2] = {0}; /* in decreasing order */
+    for (int64_t i = 0; i < n_rows; i++) {
+        for (int64_t k = last; k >= 0 && roots[i] > heaviest[k]; k--) {
+            heaviest[k + 1] = heaviest[k];
+            heaviest[k] = roots[i];
+        }
+    }
+    for (int64_t i = 0; i < n_rows; i++)
+        if (heaviest[last] > 0 && roots[i] > sqrt(heavy_ratio) * heaviest[last])
+            roots[i] = 0;
+}
 
 nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
                            const nn__basis *basis, nn__probe *probe)
@@ -56,12 +72,9 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
     nn__design_rows(&design, chosen, rows);
     nn__read_targets(data, chosen, network->targets, design.kernels, probe->targets.values,
                      probe->targets.stride);
-    double log_weights = 0;
-    for (int64_t i = 0; i < n_rows; i++) {
+    for (int64_t i = 0; i < n_rows; i++)
         probe->root_weights[i] = nn__grid_row(rows, i)[0];
-        log_weights += nn__is_weighted(data) ? log(nn__row_weight(data, sample[i])) : 0;
-    }
-    probe->heaviest = heavy_ratio * exp(log_weights / (double)n_rows);
+    drop_heavy_rows(probe->root_weights, n_rows);
     return nn__basis_project(arena, design.team, basis, rows, design.n_unknowns,
                              &probe->coordinates);
 }
@@ -149,9 +162,7 @@ static double freedom_of(const ridge_trial *trial, int64_t row, int64_t ridge)
     const nn__basis *basis = trial->probe->basis;
     const double root = trial->probe->root_weights[row];
     const double of_mean = basis->means ? root * root / basis->weight : 0;
-    const double share =
-        root * root > trial->probe->heaviest ? trial->probe->heaviest / (root * root) : 1;
-    const double freedom = 1 - share * of_mean - share * nn__grid_row(trial->leverages, row)[ridge];
+    const double freedom = 1 - of_mean - nn__grid_row(trial->leverages, row)[ridge];
     return freedom > least_freedom ? freedom : NAN;
 }
 

@@ -9,8 +9,7 @@ typedef struct nn__probe {
     const nn__basis *basis;
     nn__grid coordinates; /* of the sampled rows, times their root weights */
     nn__grid targets;
-    double *root_weights;
-    double heaviest; /* the most of a row's weight that is left out */
+    double *root_weights; /* 0 for a row that does not count */
 } nn__probe;
 
 nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,

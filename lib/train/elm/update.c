@@ -153,9 +153,11 @@ static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
     return job->scratch.status;
 }
 
-/* With S'S short of the ridge by d, B = (1 + M)^-1 S^-1 Z, where M = d (S'S)^-1 over the damped
- * unknowns. M's eigenvalues lie between 0 and m. In place of the inverse stands 1 - c1 M + c2 M^2,
- * which equals it at 0 and at the Chebyshev points u and v. For a small m, u alone will do. */
+/* With d the ridge less that in S'S, B = (1 + M)^-1 S^-1 Z, where M = d (S'S)^-1 over the damped
+ * unknowns. M's eigenvalues lie between 0 and m, of either sign. In place of the inverse stands
+ * 1 - c1 M + c2 M^2, which equals it at 0, u and v. These are the roots of a Chebyshev polynomial
+ * that is stretched to have one at 0, and so give the least error: 0.05 m^3. With u alone it is
+ * 0.17 m^2, which will do for a small m. */
 static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
 {
     const nn__elm_state *elm = &fitted->state.elm;
@@ -188,7 +190,8 @@ static void solve_damped(const nn__job *job, nn__fitted *fitted, const solver *s
     const double ridge = elm->ridge * (job->options->forgetting < 1 ? 1 + ridge_slack : 1);
     if (elm->damped_ridge == 0)
         elm->damped_ridge = nn__elm_damp(fitted, ridge, s->workspace, &elm->damped);
-    const bool is_off = elm->damped_ridge != elm->ridge && elm->damped_ridge < 1.1 * elm->ridge;
+    const bool is_off =
+        elm->damped_ridge != elm->ridge && elm->damped_ridge < (1 + 2 * ridge_slack) * elm->ridge;
     nn__factor_solve(&elm->damped, s->solution);
     for (int64_t t = 0; is_off && t < s->solution.rows; t++)
         refine(fitted, s, t);
@@ -248,7 +251,8 @@ bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const 
 
     /* Nothing can overflow if the hidden values, the weights and the targets are all modest. */
     const double modest = 1e9;
-    is_safe = is_safe && nn__is_bounded(network->activation) && data->total_weight < modest;
+    is_safe = is_safe && nn__is_bounded(network->activation) && data->total_weight < modest &&
+              data->total_weight > 1e-100;
     for (int64_t i = 0; is_safe && data->task == NN__REGRESS && i < data->y.rows; i++)
         for (int64_t t = 0; t < data->y.cols; t++)
             is_safe &= fabs(nn__value(&data->y, i, t) - network->targets.center[t]) <
@@ -259,7 +263,7 @@ bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const 
 /* Folding the rows twice beats making the damped factor anew only while they are few. */
 static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n_rows)
 {
-    const double keep = nn__forgotten(job->options->forgetting, n_rows);
+    const double keep = pow(job->options->forgetting, (double)n_rows);
     return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
            elm->damped_ridge * keep > (1 - ridge_slack) * fmax(elm->ridge, 1e-31 * elm->weight);
 }
@@ -267,7 +271,7 @@ static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n
 nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
     nn__elm_state *elm = &fitted->state.elm;
-    const bool is_safe = fitted == job->model->fitted;
+    const bool is_safe = nn__is_in_place(job, fitted);
     const bool keeps = keeps_damped(job, elm, data->x.rows);
     NN__TRY(nn__elm_factorize_state(fitted));
     solver s = {0};

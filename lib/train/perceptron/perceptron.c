@@ -121,13 +121,15 @@ static void learn_or_read(void *context, int64_t task, int worker)
 /* Applies `rule` to the rows from `first` up to `end` of the order. */
 static void visit(trainer *t, nn__perceptron *rule, int64_t first, int64_t end)
 {
-    round_of_tiles r = {t, rule, t->tiles[1], t->tiles[0], .first = first, .end = end};
-    do {
+    round_of_tiles r = {.trainer = t, .rule = rule, .first = first, .end = end};
+    for (int turn = 0; r.first < end || r.n_ready > 0; turn = !turn) {
         const int64_t n_next = nn__min(t->round_tiles, nn__ceil_div(end - r.first, t->tile_rows));
+        r.next = t->tiles[turn];
         nn__team_run(t->team, 1 + n_next, learn_or_read, &r);
-        first = nn__min(r.first + n_next * t->tile_rows, end);
-        r = (round_of_tiles){t, rule, r.next, r.ready, n_next, first, end};
-    } while (r.n_ready > 0);
+        r.ready = r.next;
+        r.n_ready = n_next;
+        r.first = nn__min(r.first + n_next * t->tile_rows, end);
+    }
 }
 
 static nn_status run_epoch(trainer *t, int64_t most_epochs)
@@ -187,6 +189,26 @@ static nn_status close_trainer(const trainer *t)
     return nn__check_weights_sane(&t->fitted->network, t->rule.rate);
 }
 
+/* With no feature that varies, the rule only see-saws about a tie. The classes' log odds stand in.
+ */
+static nn_status predict_shares(nn__job *job, const nn__network *network, const nn__dataset *data)
+{
+    double *shares = NN__NEW(&job->scratch, double, data->labels.count);
+    NN__TRY(job->scratch.status);
+    for (int64_t i = 0; i < data->x.rows; i++) {
+        int64_t class = 0;
+        double weight = 0;
+        nn__read_classes(data, (nn__rows){NULL, i, 1}, &class, &weight);
+        shares[class] += weight / data->total_weight;
+    }
+    const nn__layer *layer = network->layers;
+    const int64_t first = data->labels.count - layer->n_units;
+    for (int64_t k = 0; k < layer->n_units; k++)
+        nn__layer_put(layer, layer->n_inputs, k,
+                      log((shares[first + k] + 1e-9) / (shares[0] + 1e-9)));
+    return NN_OK;
+}
+
 static bool has_stopped_improving(const trainer *t, int64_t *best_epoch)
 {
     const nn__report *report = &t->fitted->report;
@@ -223,6 +245,12 @@ nn_status nn__perceptron_fit(nn__job *job, nn__fitted *fitted, const nn__dataset
     if (t.rule.n_updates == 0 && job->options->average && job->mode == NN__FIT)
         settle_average(&t);
     NN__TRY(close_trainer(&t));
+
+    bool any_varies = false;
+    for (int64_t j = 0; j < data->x.cols; j++)
+        any_varies |= fitted->network.scaler.scaling.gain[j] != 0;
+    if (!any_varies && job->mode == NN__FIT)
+        NN__TRY(predict_shares(job, &fitted->network, data));
 
     nn__link link = nn__link_of(fitted);
     NN__TRY(nn__calibrate_on_rows(job, &fitted->network, data, &link));

@@ -196,3 +196,27 @@ def test_the_weights_are_in_the_callers_units(blobs):
     assert_allclose(model.predict(X), wanted[:, 0], atol=1e-6)
     with pytest.raises(ValueError, match="read-only"):
         first[0, 0] = 0
+
+
+def test_a_column_that_is_not_numeric_is_named():
+    frame = pd.DataFrame({"size": [1.0, 2, 3, 4]})
+    dates = pd.to_datetime(["2020-01-01", None, "2020-01-03", "2020-01-04"])
+    for column in (list("abcd"), dates, dates - dates[0]):
+        with pytest.raises(ValueError, match="column 'odd' is not numeric"):
+            ELMClassifier().fit(frame.assign(odd=column), [0, 1, 0, 1])
+    with pytest.raises(ValueError, match=r"timedelta64.* is not numeric"):
+        ELMRegressor().fit(frame, dates - dates[0])
+
+
+def test_a_missing_category_or_label_is_reported():
+    frame = pd.DataFrame({"size": [1, 2, 3, 4], "grade": pd.Categorical([1, None, 2, 1])})
+    with pytest.raises(ValueError, match="NaN at row 1, column 1; to fill it in"):
+        ELMClassifier().fit(frame, [0, 1, 0, 1])
+    assert frame.dtypes["grade"] == "category"
+    with pytest.raises(ValueError, match=r"missing label .* at row 2"):
+        ELMClassifier().fit(frame[["size"]], pd.Series(["a", "b", None, "a"]))
+
+
+def test_a_mistyped_class_weight_is_refused():
+    with pytest.raises(ValueError, match="'Yes'"):
+        Perceptron(class_weight={"Yes": 9}).fit([[0], [1]], ["no", "yes"])

@@ -1,7 +1,9 @@
+# shellcheck shell=bash
 # Sourced by each test script, which takes the paths of tabular and of the probe.
 set -euo pipefail
 export LC_ALL=C OPENBLAS_NUM_THREADS=1 # on fits this small, its threads only spin
 tabular=$(realpath "$1")
+# shellcheck disable=SC2034 # the test scripts use it
 probe=$(realpath "$2")
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

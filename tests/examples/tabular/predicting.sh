@@ -1,3 +1,5 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016,SC2094 # dollar signs as data, and output to the input on purpose
 # What predict reads and writes.
 source "$(dirname "$0")/common.sh"
 

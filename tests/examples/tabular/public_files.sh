@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Files as their authors published them.
 if [[ -z ${NN_TEST_DATA:-} ]]; then
     echo 'skipped: NN_TEST_DATA is not set'

@@ -1,3 +1,5 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016,SC2094 # dollar signs as data, and output to the input on purpose
 # Files as people save them give the model of the plain file, or a message that says why not.
 source "$(dirname "$0")/common.sh"
 

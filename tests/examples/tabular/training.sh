@@ -1,3 +1,5 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016,SC2094 # dollar signs as data, and output to the input on purpose
 # What train chooses, prints and saves.
 source "$(dirname "$0")/common.sh"
 
@@ -68,7 +70,7 @@ test_library_options_pass_through() {
     run train pets.csv --model mlp --hidden 5,3 --epochs=2 --class-weight balanced -o m.snn
     equal "$("$probe" key m.snn hidden) $("$probe" key m.snn class_weight)" '5,3 balanced'
     refuses 'unknown key "hiden"' train pets.csv --hiden 5
-    refuses 'epochs is a key of the' train pets.csv --epochs 5
+    refuses 'epochs is not a key of the' train pets.csv --epochs 5
     refuses '--holdout takes a share' train pets.csv --holdout 20
     refuses '--seed needs a value' train pets.csv --seed
     run train --model mlp --help

@@ -137,6 +137,38 @@ static void heavy_rows_do_not_spoil_the_choice_of_ridge(void)
     }
 }
 
+static void very_light_rows_count_for_as_little_as_rows_of_no_weight(void)
+{
+    const split data = split_at(waves(900, 2, 1, 0.3), 600);
+    double errors[2];
+    for (int k = 0; k < 2; k++) {
+        const nn_matrix *weights = stacked(filled(200, 1, 1), filled(400, 1, k * 1e-6));
+        nn_model *model = new_model(NN_ELM, "task=regress hidden=200");
+        errors[k] = rmse_on(fit_with(model, data.train, row_weights(weights)), data.test);
+        assert_between(number_of(model, "validation_error"), 0.25, 0.4);
+    }
+    assert_near(errors[1] / errors[0], 1, 0.1);
+}
+
+static int32_t stop_at_once(void *user, double fraction, int64_t epochs, double loss)
+{
+    (void)user, (void)fraction, (void)epochs, (void)loss;
+    return NN_STOP;
+}
+
+static void a_stop_waits_for_the_first_rows_that_have_a_weight(void)
+{
+    const samples rows = waves(60000, 2, 1, 0.1);
+    nn_fit_context *context = row_weights(stacked(zeros(20000, 1), filled(40000, 1, 1)));
+    assert_ok(nn_fit_context_set_progress(context, stop_at_once, NULL));
+    for (int exact = 0; exact < 2; exact++) {
+        nn_model *model = new_model(NN_ELM, "task=regress hidden=500 ridge=1 threads=1");
+        set_options(model, exact ? "solver=svd" : "solver=gram");
+        assert_between(number_of(fit_with(model, rows, context), "rows_seen"), 20001, 40000);
+        assert_between(rmse_on(model, part_of(rows, 0, 100)), 0, 0.15);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +178,8 @@ int main(void)
         TEST(a_shortcut_gives_way_where_it_would_change_the_answer),
         TEST(leave_one_out_error_agrees_with_refitting_row_by_row),
         TEST(heavy_rows_do_not_spoil_the_choice_of_ridge),
+        TEST(very_light_rows_count_for_as_little_as_rows_of_no_weight),
+        TEST(a_stop_waits_for_the_first_rows_that_have_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

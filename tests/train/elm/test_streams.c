@@ -144,6 +144,18 @@ static void an_automatic_ridge_is_chosen_again_as_the_rows_double(void)
     assert_between(quality(model, data.test), 0.95, 1);
 }
 
+static void rows_of_no_weight_do_not_age_the_others(void)
+{
+    const samples rows = waves(5100, 2, 1, 0.1);
+    nn_model *plain = new_model(NN_ELM, "task=regress hidden=12 ridge=1 forgetting=0.9");
+    nn_model *padded = clone_of(fit(plain, part_of(rows, 0, 50)), NN_CLONE_ALL);
+    const samples chunk = part_of(rows, 50, 5050);
+    const nn_matrix *weights = stacked(filled(50, 1, 1), zeros(5000, 1));
+    assert_ok(nn_partial_fit(padded, chunk.x, chunk.y, row_weights(weights)));
+    assert_close(scores(padded, rows.x), scores(feed(plain, part_of(rows, 50, 50), 1), rows.x),
+                 1e-4);
+}
+
 /* To the fit, a step in the target looks like noise, which calls for a large ridge. */
 static void under_forgetting_an_automatic_ridge_recovers_from_a_step(void)
 {
@@ -184,6 +196,7 @@ int main(void)
         TEST(classes_that_come_late_get_the_weights_of_the_batch_fit),
         TEST(a_deferred_solve_gives_the_same_answer_later),
         TEST(an_automatic_ridge_is_chosen_again_as_the_rows_double),
+        TEST(rows_of_no_weight_do_not_age_the_others),
         TEST(under_forgetting_an_automatic_ridge_recovers_from_a_step),
         TEST(a_million_still_rows_leave_the_stream_stable),
     };

@@ -27,8 +27,25 @@ def is_plain(X: Data) -> bool:
     return type(X) in _CSR and X.ndim == 2 and 0 not in X.shape and X.dtype in _READABLE
 
 
+def _numeric_frame(frame: Data) -> Data:
+    """Converts what scikit-learn would misread, or refuse without naming the column."""
+    names = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biufc"]
+    converted = frame.copy(deep=False) if names else frame
+    for name in names:
+        try:
+            if frame.dtypes[name].kind in "mM":
+                raise ValueError("dates and durations have no unit here")
+            converted[name] = frame[name].astype(np.float64)
+        except (TypeError, ValueError) as error:
+            message = f"The column {name!r} is not numeric: encode or drop it ({error})"
+            raise ValueError(message) from None
+    return converted
+
+
 def convert_features(X: Data, estimator: object) -> Data:
     """X as a plain matrix."""
+    if hasattr(X, "select_dtypes"):
+        X = _numeric_frame(X)
     X = check_array(
         X, "csr", dtype=_TYPES, ensure_all_finite=False, estimator=estimator, input_name="X"
     )
@@ -49,6 +66,8 @@ def readable(values: Data) -> Array:
     if array.dtype not in _READABLE:
         if array.dtype.kind == "c":
             raise ValueError("Complex data not supported")
+        if array.dtype.kind in "mM":
+            raise ValueError(f"{array.dtype} is not numeric: convert it to numbers in a unit")
         return array.astype(np.int64 if array.dtype.kind == "i" else np.float64)
     return array if array.flags.aligned else array.copy()
 

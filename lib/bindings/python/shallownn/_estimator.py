@@ -123,6 +123,9 @@ class Estimator(BaseEstimator):
     def _coding_for(self, y: Array) -> Coding:
         raise NotImplementedError
 
+    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
+        """What would be a mistake in a fit, though not in a stream."""
+
     def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
         return None, None
 
@@ -161,6 +164,7 @@ class Estimator(BaseEstimator):
         x, names = self._first_features(X)
         y = self._targets(y)
         fitted = self._create(self._coding_for(y), x.shape[1], names, x.shape[0])
+        self._check_whole_targets(y, fitted.coding)
         fitted.set_layers(self._warm_layers() if layers is None else layers)
 
         validation: tuple[Any, Any] = (None, None)

@@ -71,7 +71,7 @@ class _MLP(Layered, Iterative):
     def _configure(self, model: _core.Model, n_rows: int | None) -> None:
         super()._configure(model, n_rows)
         decay: Any = self.alpha
-        if isinstance(decay, Real):
+        if isinstance(decay, Real) and not decay < 0:
             decay = float(decay) / _rows_per_penalty(self.batch_size, n_rows)
         set_option(model, "alpha", "weight_decay", str(decay))
         held_out = self.validation_fraction if self.early_stopping else 0

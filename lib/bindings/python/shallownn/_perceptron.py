@@ -26,7 +26,7 @@ class Perceptron(Classifier, Iterative):
     n_iter_no_change : int or "auto"
         End after this many epochs with no better accuracy.
     tol : float or None
-        None turns that end off. With any number, every gain in accuracy counts.
+        None turns that end off. A number has no effect.
     warm_start : bool
         Start `fit` from the present weights.
     class_weight, scale, precision, missing, warmup_rows, random_state, n_jobs, verbose

@@ -33,6 +33,17 @@ def has_text(labels: Array) -> bool:
     return labels.dtype.kind in "OUT"
 
 
+def _why_not_text(labels: Array) -> str:
+    others = [(row, label) for row, label in enumerate(labels) if not isinstance(label, str)]
+    for row, label in others:
+        if str(label) in ("None", "nan", "<NA>", "NaT"):
+            return f"y has the missing label {label} at row {row}"
+    return (
+        f"Unknown label type: {others[0][1]!r} at row {others[0][0]} is among labels that must "
+        "all be strings; give whole numbers in an array of numbers"
+    )
+
+
 class Coding:
     """Turns targets into C's numbers and back. Never changed once made.
 
@@ -70,16 +81,12 @@ class Coding:
 
     def _including_text(self, labels: Array) -> "Coding":
         if labels.ndim == 2:
-            raise ValueError("y has several columns, but text labels come one to a row")
+            raise ValueError("y has several columns, but they hold text or objects, not 0 and 1")
         added = set(labels.tolist()).difference(self.codes)
         if not added:
             return self
-        for label in added:
-            if not isinstance(label, str):
-                raise ValueError(
-                    f"Unknown label type: {label!r} is among labels that must all be strings; "
-                    "give whole numbers in an array of numbers"
-                )
+        if not all(isinstance(label, str) for label in added):
+            raise ValueError(_why_not_text(labels))
         known = list(self.codes)
         # A file from C may name its labels in any order, which new ones must not disturb.
         names = sorted([*known, *added]) if known == sorted(known) else known + sorted(added)

@@ -49,6 +49,17 @@ class Classifier(ClassifierMixin, Estimator):
     def _coding_for(self, y: Array) -> Coding:
         return Coding.for_labels(y)
 
+    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
+        if len(coding.codes) == 1:
+            raise ValueError(f"y has only one class, {y[0]}: give rows of another too")
+        if isinstance(self.class_weight, Mapping):
+            labels, keys = set(np.unique(y).tolist()), set(self.class_weight)
+            if keys - labels and labels - keys:
+                raise ValueError(
+                    f"class_weight has the keys {keys - labels}, which are not labels, "
+                    f"and lacks the labels {labels - keys}"
+                )
+
     def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
         given = self.class_weight
         if not given or isinstance(given, str):
