@@ -49,6 +49,8 @@ nn_status nn_fit_context_set_validation(nn_fit_context *context, const nn_matrix
 {
     NN__REQUIRE(context);
     if (x || y) {
+        NN__REQUIRE(x);
+        NN__REQUIRE(y);
         NN__TRY(nn__check_features("validation x", x));
         NN__TRY(nn__check_dense("validation y", y));
         if (x->rows != y->rows || x->rows == 0)

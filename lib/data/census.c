@@ -26,12 +26,11 @@ typedef struct pass {
     part *parts;
 } pass;
 
-static nn__moments create_moments(nn__arena *arena, const nn__census *census)
+static nn_status create_moments(nn__arena *arena, const nn__census *census, nn__moments *created)
 {
     const int64_t n = nn__stride(nn__kernels_for(NN_F64), census->view->cols);
     double *b = NN__NEW(arena, double, 9 * n);
-    if (!b)
-        return (nn__moments){0};
+    NN__TRY(arena->status);
     const nn__moments moments = {b,         b + n,     b + 2 * n, b + 3 * n, b + 4 * n,
                                  b + 5 * n, b + 6 * n, b + 7 * n, b + 8 * n};
     for (int64_t j = 0; j < census->view->cols; j++) {
@@ -40,7 +39,8 @@ static nn__moments create_moments(nn__arena *arena, const nn__census *census)
         moments.smallest[j] = INFINITY;
         moments.largest[j] = -INFINITY;
     }
-    return moments;
+    *created = moments;
+    return NN_OK;
 }
 
 static bool counts(const nn__moments *moments, int64_t j, double value)
@@ -167,14 +167,14 @@ nn_status nn__census_take(nn__arena *arena, nn__team *team, const nn__census *ce
         sparse ? 1 : nn__clamp(census->rows.count * view->cols >> 18, 1, nn__team_size(team));
     pass p = {census, nn__min(nn__clamp(2048 / view->cols, 8, 256), census->rows.count), n_parts,
               NN__NEW(arena, part, n_parts)};
-    for (int64_t k = 0; p.parts && k < n_parts; k++) {
+    NN__TRY(arena->status);
+    for (int64_t k = 0; k < n_parts; k++) {
         p.parts[k].reader =
             nn__reader_create(arena, view, nn__kernels_for(NN_F64), NULL, p.tile_rows, sparse);
-        p.parts[k].moments = create_moments(arena, census);
         p.parts[k].weights = NN__NEW(arena, double, p.tile_rows);
         p.parts[k].stored_weight = NN__NEW(arena, double, sparse ? view->cols : 0);
+        NN__TRY(create_moments(arena, census, &p.parts[k].moments));
     }
-    NN__TRY(arena->status);
     NN__TRY(choose_shifts(arena, &p));
     nn__team_run(team, n_parts, count_part, &p);
 

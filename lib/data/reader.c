@@ -132,15 +132,3 @@ bool nn__is_thin_csr(const nn_matrix *x, const nn__scaler *scaler)
     return x->format != NN_DENSE &&
            nn__is_thin(nn__stored_values(x) / (double)x->rows + n_centered, x->cols);
 }
-
-nn_status nn__read_all(nn__arena *arena, const nn_matrix *x, const nn__scaler *scaler)
-{
-    const int64_t tile_rows = nn__clamp(4096 / x->cols, 1, x->rows);
-    nn__reader reader = nn__reader_create(arena, x, nn__kernels_for(NN_F64), scaler, tile_rows,
-                                          nn__is_thin_csr(x, scaler));
-    NN__TRY(arena->status);
-    for (int64_t first = 0; first < x->rows; first += tile_rows)
-        if (!nn__read(&reader, (nn__rows){NULL, first, nn__min(tile_rows, x->rows - first)}))
-            return nn__fail_not_finite("x", x, scaler->scaling.fills);
-    return NN_OK;
-}

@@ -32,6 +32,3 @@ static inline bool nn__is_thin(double entries, int64_t cols)
 
 /* Whether a view's format and size say so. `scaler` may be NULL. */
 bool nn__is_thin_csr(const nn_matrix *x, const nn__scaler *scaler);
-
-/* Reads all rows, and fails at a value that is not finite. */
-nn_status nn__read_all(nn__arena *arena, const nn_matrix *x, const nn__scaler *scaler);

@@ -16,11 +16,6 @@ INLINE vword multiply_add(vword sum, word a, vword b)
     return v_dot(sum, a - (vint){0}, b);
 }
 
-INLINE word biased(word a)
-{
-    return a ^ BIAS_BITS;
-}
-
 INLINE vword pack_word(const real *x, int64_t stride, int64_t rows)
 {
     enum { BITS = 32 / WORD_ROWS };
@@ -44,11 +39,6 @@ INLINE vword multiply_add(vword sum, word a, vword b)
     return v_fma(v_set(a), b, sum);
 }
 
-INLINE word biased(word a)
-{
-    return a;
-}
-
 INLINE vword pack_word(const real *x, int64_t stride, int64_t rows)
 {
     (void)stride, (void)rows;
@@ -62,6 +52,9 @@ enum {
     /* This many bands stay in the L2 cache while the columns to their left pass over them. */
     CACHED_BANDS = (VECTOR_BYTES < 64 ? 256 : 512) * 1024 / (BAND_VECTORS * VECTOR_BYTES)
 };
+
+/* The bits of a word from each of GRAM_ROWS columns. */
+typedef integer strip_row __attribute__((vector_size(GRAM_ROWS * sizeof(word))));
 
 static void pack(const void *x, int64_t stride, int64_t rows, int64_t cols, void *block,
                  int64_t first_row)
@@ -122,7 +115,7 @@ INLINE void cancel_bias(const vword *band, int64_t words, vword start[GRAM_VECTO
     for (int v = 0; v < GRAM_VECTORS; v++) {
         vword added = {0};
         for (int64_t k = 0; BIAS_BITS != 0 && k < words; k++)
-            added = multiply_add(added, biased(0), band[k * GRAM_VECTORS + v]);
+            added = multiply_add(added, BIAS_BITS, band[k * GRAM_VECTORS + v]);
         start[v] = -added;
     }
 }
@@ -144,10 +137,12 @@ static void add(const void *block, int64_t rows, int64_t cols, double *sums, int
             /* These few columns are copied together, to stay in the L1 cache. */
             const word *source = (const word *)(bands + row / WIDTH * BAND_VECTORS) + row % WIDTH;
             word strip[NN__GRAM_WORDS * GRAM_ROWS];
-            for (int64_t k = 0; k < words; k++)
-                memcpy(strip + k * GRAM_ROWS, source + k * WIDTH, GRAM_ROWS * sizeof(word));
-            for (int64_t k = 0; BIAS_BITS != 0 && k < words * GRAM_ROWS; k++)
-                strip[k] = biased(strip[k]);
+            for (int64_t k = 0; k < words; k++) {
+                strip_row copied;
+                memcpy(&copied, source + k * WIDTH, sizeof copied);
+                copied ^= BIAS_BITS;
+                memcpy(strip + k * GRAM_ROWS, &copied, sizeof copied);
+            }
             for (int64_t b = nn__max(first, row / WIDTH); b < end; b++)
                 add_tile(strip, bands + b * BAND_VECTORS, words, starts[b - first],
                          sums + row * stride + b * WIDTH, stride);

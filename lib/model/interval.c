@@ -7,8 +7,11 @@
 static double normal_quantile(double level)
 {
     double z = 0;
-    for (double step = 1; step > 1e-9; z += step)
+    double step = 1;
+    while (step > 1e-9) {
         step = (erfc(z * M_SQRT1_2) - (1 - level)) / (M_2_SQRTPI * M_SQRT1_2 * exp(-z * z / 2));
+        z += step;
+    }
     return z;
 }
 

@@ -111,12 +111,13 @@ bool nn__layer_is_within(const nn__layer *layer, double limit)
 {
     int within = 1;
     const int64_t size = nn__packed_size(layer);
-    const float *floats = layer->kernels->type == NN_F32 ? layer->packed : NULL;
-    const double *doubles = layer->packed;
-    for (int64_t i = 0; floats && i < size; i++)
-        within &= fabsf(floats[i]) < (float)limit;
-    for (int64_t i = 0; !floats && i < size; i++)
-        within &= fabs(doubles[i]) < limit;
+    if (layer->kernels->type == NN_F32) {
+        for (int64_t i = 0; i < size; i++)
+            within &= fabsf(((const float *)layer->packed)[i]) < (float)limit;
+    } else {
+        for (int64_t i = 0; i < size; i++)
+            within &= fabs(((const double *)layer->packed)[i]) < limit;
+    }
     for (int64_t e = 0; e < n_entries(layer); e++)
         within &= fabs(layer->by_unit.entries[e].value) < limit;
     return within;

@@ -44,6 +44,19 @@ static const char *changed_structure(const nn_model *model)
     return NULL;
 }
 
+/* Reads all rows, and fails at a value that is not finite. */
+static nn_status read_all(nn__arena *arena, const nn_matrix *x, const nn__scaler *scaler)
+{
+    const int64_t tile_rows = nn__clamp(4096 / x->cols, 1, x->rows);
+    nn__reader reader = nn__reader_create(arena, x, nn__kernels_for(NN_F64), scaler, tile_rows,
+                                          nn__is_thin_csr(x, scaler));
+    NN__TRY(arena->status);
+    for (int64_t first = 0; first < x->rows; first += tile_rows)
+        if (!nn__read(&reader, (nn__rows){NULL, first, nn__min(tile_rows, x->rows - first)}))
+            return nn__fail_not_finite("x", x, scaler->scaling.fills);
+    return NN_OK;
+}
+
 static nn_status check_continuation(nn__job *job, const nn__dataset *data)
 {
     const nn__network *network = &job->model->fitted->network;
@@ -55,7 +68,7 @@ static nn_status check_continuation(nn__job *job, const nn__dataset *data)
                         LLD(data->y.cols), LLD(nn__n_outputs(network)));
     if (job->model->kind == NN_ELM)
         NN__TRY(nn__elm_require_state(job->model->fitted));
-    return nn__read_all(&job->scratch, &data->x, &network->scaler);
+    return read_all(&job->scratch, &data->x, &network->scaler);
 }
 
 /* Changes `fitted`, which is a copy unless nothing here can fail half-way. */
@@ -181,7 +194,8 @@ static nn_status partial_fit(nn__job *job, nn_model *model, const nn_matrix *x, 
     if (job->is_stopped && *keeps_holding) {
         /* The next refit must not learn the rows that this call did not reach. */
         const int64_t n_done = job->fitted->report.rows_seen - n_seen;
-        model->held.n_rows -= nn__dataset_slice(&data, n_done, x->rows - n_done).n_weighted_rows;
+        model->held.n_rows -=
+            nn__dataset_slice(&data, n_done, data.x.rows - n_done).n_weighted_rows;
     }
     return NN_OK;
 }

@@ -37,7 +37,7 @@ int count_entries(const char *folder)
     int count = -2; /* "." and ".." */
     while (listing && readdir(listing))
         count++;
-    closedir(listing);
+    assert_true(listing && closedir(listing) == 0);
     return count;
 }
 

@@ -30,7 +30,7 @@ static nn_matrix random_view(int32_t type, int layout, int64_t rows, int64_t col
 
 static nn__scaling random_scaling(int64_t cols)
 {
-    const int64_t padded = cols + NN__PANEL_BYTES / sizeof(double);
+    const int64_t padded = cols + NN__PANEL_BYTES / (int64_t)sizeof(double);
     return (nn__scaling){random_doubles(padded, -50, 50), random_doubles(padded, -2, 2),
                          random_doubles(padded, 100, 400), random_doubles(padded, -9, 9), false};
 }

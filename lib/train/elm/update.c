@@ -41,8 +41,8 @@ nn_status nn__elm_factorize_state(nn__fitted *fitted)
 
     /* Rounding can leave the matrix just short of positive. The route checked that a shift as
      * large as its noise does not matter, and a far smaller one usually does. */
-    for (double share = 1e-4; share < 2; share *= 10) {
-        if (nn__factor_from_gram(&factor, &elm->rows, share * elm->gram_noise, 1)) {
+    for (int power = -4; power <= 0; power++) {
+        if (nn__factor_from_gram(&factor, &elm->rows, pow(10, power) * elm->gram_noise, 1)) {
             elm->rows = factor;
             elm->gram_noise = 0;
             return NN_OK;

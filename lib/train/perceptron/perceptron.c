@@ -121,7 +121,7 @@ static void learn_or_read(void *context, int64_t task, int worker)
 /* Applies `rule` to the rows from `first` up to `end` of the order. */
 static void visit(trainer *t, nn__perceptron *rule, int64_t first, int64_t end)
 {
-    round_of_tiles r = {.trainer = t, .rule = rule, .first = first, .end = end};
+    round_of_tiles r = {t, rule, .ready = t->tiles[1], .first = first, .end = end};
     for (int turn = 0; r.first < end || r.n_ready > 0; turn = !turn) {
         const int64_t n_next = nn__min(t->round_tiles, nn__ceil_div(end - r.first, t->tile_rows));
         r.next = t->tiles[turn];
