@@ -1,9 +1,10 @@
 /* QR of a triangle R stacked on a block of rows A, by Householder reflections.
  *
  * The reflection that clears column k of A is I - tau u u', where u is `head` in row k of R and
- * that column in A. It takes each other column [r; a] to [r - head w; a - u w], with
- * w = tau (head r + u'a). A panel's reflections are found together, on a copy in the L1 cache, and
- * then meet the columns to its right as two matrix products. */
+ * that column in A. With s = u'a, it takes each other column [r; a] to [c r + g s; a - u w], where
+ * w = tau (head r + s). The first equals r - head w, with less rounding. A panel's reflections are
+ * found together, on a copy in the L1 cache, and then meet the columns to its right as two matrix
+ * products. */
 #include "kernels/vector.h"
 
 /* The columns of A that stay in the L1 cache from the first product to the second. */
@@ -15,12 +16,24 @@ enum { WAYS = PANEL_VECTORS < 4 ? 4 / PANEL_VECTORS : 1 };
 /* A column whose squared length is below this counts as cleared. */
 static const double negligible = 1e-280;
 
+typedef struct reflection {
+    double head, tau, c, g;
+} reflection;
+
 typedef struct panel {
     _Alignas(NN__PANEL_BYTES) double u[NN__FOLD_ROWS][PANEL];
     double overlaps[PANEL][PANEL]; /* of the columns of u */
-    double head[PANEL], tau[PANEL];
+    reflection reflections[PANEL];
     int64_t rows, count;
 } panel;
+
+/* Reflects a vector of R, and returns -w. */
+INLINE vreal reflect(reflection h, double *r, vreal s)
+{
+    const vreal before = v_load(r);
+    v_store(r, v_fma(before, v_set(h.c), s * h.g));
+    return v_fma(before, v_set(h.head), s) * -h.tau;
+}
 
 /* Adds column `last` times `minus_w` to the panel, and takes the overlaps of column k. */
 INLINE void reflect_and_measure(panel *p, int64_t last, const double *minus_w, int64_t k)
@@ -54,18 +67,17 @@ static void find_reflections(panel *p, double *corner, int64_t stride)
     for (int64_t k = 0; k < p->count; k++) {
         reflect_and_measure(p, nn__max(k - 1, 0), minus_w, k);
         double *r = corner + k * stride;
-        const bool is_cleared = p->overlaps[k][k] < negligible;
         const double length = copysign(sqrt(r[k] * r[k] + p->overlaps[k][k]), r[k]);
-        const double diagonal = is_cleared ? r[k] : -length;
-        p->head[k] = r[k] + length;
-        p->tau[k] = is_cleared ? 0 : 1 / (length * p->head[k]);
+        const double head = r[k] + length;
+        p->reflections[k] = (reflection){.c = 1};
+        if (p->overlaps[k][k] >= negligible)
+            p->reflections[k] =
+                (reflection){head, 1 / (length * head), -r[k] / length, -1 / length};
 
         for (int j = 0; j < PANEL; j += LANES) {
-            const vreal head = v_set(p->head[k]);
-            const vreal w = v_fma(head, v_load(r + j), v_load(p->overlaps[k] + j)) * -p->tau[k];
+            const vreal s = v_select(v_lanes() + j >= k, v_load(p->overlaps[k] + j), v_set(0));
+            const vreal w = reflect(p->reflections[k], r + j, s);
             v_store(minus_w + j, v_select(v_lanes() + j > k, w, v_set(0)));
-            const vreal reflected = v_fma(head, v_load(minus_w + j), v_load(r + j));
-            v_store(r + j, v_select(v_lanes() + j == k, v_set(diagonal), reflected));
         }
     }
     if (p->count < PANEL)
@@ -81,13 +93,11 @@ static void reflect_chunk(const panel *p, double *r, int64_t stride, nn__panels 
     KERNEL(multiply)(&product);
 
     for (int64_t k = 0; k < p->count; k++, r += stride) {
-        const vreal head = v_set(p->head[k]);
         for (int64_t j = 0; j < cols; j += LANES) {
-            vreal sum = v_fma(head, v_load(r + j), v_load(minus_w[k] + j));
+            vreal s = v_load(minus_w[k] + j);
             for (int64_t i = 0; i < k; i++)
-                sum = v_fma(v_set(p->overlaps[k][i]), v_load(minus_w[i] + j), sum);
-            v_store(minus_w[k] + j, sum * -p->tau[k]);
-            v_store(r + j, v_fma(head, v_load(minus_w[k] + j), v_load(r + j)));
+                s = v_fma(v_set(p->overlaps[k][i]), v_load(minus_w[i] + j), s);
+            v_store(minus_w[k] + j, reflect(p->reflections[k], r + j, s));
         }
     }
     product =

@@ -23,8 +23,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline)) /* keeps its registers and its frame to itself */
 #define UNROLL_TWICE _Pragma("GCC unroll 2")
-#ifdef __clang__
-#define UNROLL _Pragma("clang loop unroll(full)") /* given a count, it unrolls before it inlines */
+#ifdef __clang__ /* given a count, it would unroll before it inlines */
+#define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
