@@ -150,6 +150,9 @@ nn__dataset nn__dataset_slice(const nn__dataset *data, int64_t first, int64_t co
 void nn__read_classes(const nn__dataset *data, nn__rows rows, int64_t *classes, double *weights)
 {
     const nn__dataset local = *data; /* or each store would force its fields to be reloaded */
+    for (int64_t i = 0; rows.index && i < rows.count; i++)
+        __builtin_prefetch((const char *)local.y.values +
+                           nn__offset(&local.y, nn__row(rows, i), 0) * nn__type_size(local.y.type));
     for (int64_t i = 0; classes && local.task == NN__CLASSIFY && i < rows.count; i++)
         classes[i] = class_of(&local, nn__row(rows, i));
     for (int64_t i = 0; i < rows.count; i++)

@@ -89,7 +89,7 @@ static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t 
     const int64_t then = fitted->state.elm.rows_at_choice;
     const int64_t since = fitted->report.rows_seen + n_new_rows - then;
     const bool are_replaced = (double)since * (1 - job->options->forgetting) >= 4 &&
-                              since >= 32 * fitted->network.layers[0].n_units;
+                              since >= 64 * fitted->network.layers[0].n_units;
     return job->options->ridge == NN__AUTO && then > 0 && (since >= then || are_replaced);
 }
 
@@ -263,7 +263,8 @@ bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const 
 /* Folding the rows twice beats making the damped factor anew only while they are few. */
 static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n_rows)
 {
-    const double keep = pow(job->options->forgetting, (double)n_rows);
+    const double forgetting = job->options->forgetting;
+    const double keep = n_rows > 1 ? pow(forgetting, (double)n_rows) : forgetting;
     return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
            elm->damped_ridge * keep > (1 - ridge_slack) * fmax(elm->ridge, 1e-31 * elm->weight);
 }
