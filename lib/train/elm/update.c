@@ -89,7 +89,7 @@ static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t 
     const int64_t then = fitted->state.elm.rows_at_choice;
     const int64_t since = fitted->report.rows_seen + n_new_rows - then;
     const bool are_replaced = (double)since * (1 - job->options->forgetting) >= 4 &&
-                              since >= 64 * fitted->network.layers[0].n_units;
+                              since >= 32 * fitted->network.layers[0].n_units;
     return job->options->ridge == NN__AUTO && then > 0 && (since >= then || are_replaced);
 }
 
