@@ -1,7 +1,7 @@
 /* exp, tanh, the logistic function and log on vectors, each good to a few units in the last place.
  *
- * With x = n ln 2 + r, e^x = 2^n (E + O) / (E - O), where E and O are the even and odd parts of a
- * Pade approximant in r. Keeping that quotient open lets each function end in a single division. */
+ * With 2x = n ln 2 + 2r, e^2x = 2^n (E + O) / (E - O), where O / E approximates tanh r. Keeping
+ * that quotient open lets each function end in a single division. */
 #pragma once
 
 #include "kernels/vector.h"
@@ -18,46 +18,55 @@ typedef struct exp_parts {
     vreal power, even, odd;
 } exp_parts;
 
-INLINE exp_parts v_exp_parts(vreal x)
+/* The parts of e^2x. Unless `is_careful`, their relative error grows with n. */
+INLINE exp_parts v_exp_parts(vreal x, bool is_careful)
 {
     const real ln2_high = (real)0x1.62e4p-1; /* short, so that its product with n is exact */
     const real ln2_low = (real)1.428606820309417232e-6;
-    const vreal shifted = v_fma(x, v_set((real)M_LOG2E), v_set(rounder + EXPONENT_BIAS));
+    const vreal shifted = v_fma(x, v_set(2 * (real)M_LOG2E), v_set(rounder + EXPONENT_BIAS));
     const vreal n = shifted - (rounder + EXPONENT_BIAS);
-    const vreal r = v_fma(n, v_set(-ln2_low), v_fma(n, v_set(-ln2_high), x));
+    const vreal r = is_careful ? v_fma(n, v_set(-ln2_low / 2), v_fma(n, v_set(-ln2_high / 2), x))
+                               : v_fma(n, v_set((real)-M_LN2 / 2), x);
     const vreal r2 = r * r;
 
     exp_parts parts = {.power = (vreal)((vbits)shifted << MANTISSA_BITS)};
-#if REAL_BITS == 32
-    parts.even = v_fma(r2, v_set(12), v_set(120));
-    parts.odd = r * (r2 + 60);
-#else
-    parts.even = v_fma(v_fma(r2 + 840, r2, v_set(75600)), r2, v_set(665280));
-    parts.odd = r * v_fma(v_fma(r2, v_set(42), v_set(10080)), r2, v_set(332640));
+#if REAL_BITS == 32 /* the polynomial of least relative error */
+    parts.even = v_set(1);
+    parts.odd = v_fma(r * r2, v_fma(r2, v_set(0.131106294F), v_set(-0.333312722F)), r);
+#else /* a Pade approximant */
+    parts.even = v_fma(v_fma(r2 + 210, r2, v_set(4725)), r2, v_set(10395));
+    parts.odd = r * v_fma(v_fma(r2, v_set(21), v_set(1260)), r2, v_set(10395));
 #endif
     return parts;
+}
+
+/* a E + b O, without rounding the larger term. */
+INLINE vreal v_mix(exp_parts e, vreal a, vreal b)
+{
+    return BY_PRECISION(v_fma(b, e.odd, a), v_fma(a, e.even, b * e.odd));
 }
 
 /* For x in [-exp_range, 0]. */
 INLINE vreal v_exp(vreal x)
 {
-    const exp_parts e = v_exp_parts(x);
+    const exp_parts e = v_exp_parts(x / 2, true);
     return (e.even + e.odd) / (e.even - e.odd) * e.power;
 }
 
-/* (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0. */
+/* (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0. It levels out faster than a
+ * careless error grows. */
 INLINE vreal v_tanh(vreal x)
 {
-    const real saturated = BY_PRECISION(20, 40);
-    const exp_parts e = v_exp_parts(v_clamp(x + x, -saturated, saturated));
+    const real saturated = BY_PRECISION(10, 20);
+    const exp_parts e = v_exp_parts(v_clamp(x, -saturated, saturated), false);
     const vreal below = e.power - 1;
     const vreal above = e.power + 1;
-    return v_fma(below, e.even, above * e.odd) / v_fma(above, e.even, below * e.odd);
+    return v_mix(e, below, above) / v_mix(e, above, below);
 }
 
 INLINE vreal v_sigmoid(vreal x)
 {
-    const exp_parts e = v_exp_parts(v_clamp(x, -exp_range, 40));
+    const exp_parts e = v_exp_parts(v_clamp(x, -exp_range, 40) / 2, true);
     const vreal numerator = (e.even + e.odd) * e.power;
     return numerator / (numerator + (e.even - e.odd));
 }
