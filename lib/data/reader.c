@@ -35,12 +35,22 @@ nn__reader nn__reader_create(nn__arena *arena, const nn_matrix *x, const nn__ker
     return reader;
 }
 
+static bool convert(nn__reader *reader, const nn_matrix *x, nn__rows rows)
+{
+    const nn__kernels *kernels = reader->kernels;
+    const nn__scaling *scaling = reader->scaler ? &reader->scaler->scaling : NULL;
+    nn__tile *tile = &reader->tile;
+    tile->is_transposed = reader->transposes && rows.count == nn__transposed_rows(kernels);
+    tile->stride = tile->is_transposed ? rows.count : nn__stride(kernels, x->cols);
+    return tile->is_transposed ? kernels->convert_transposed(x, rows.first, scaling, tile->values)
+                               : kernels->convert(x, rows, scaling, tile->values, tile->stride);
+}
+
 static bool read_dense(nn__reader *reader, nn__rows rows)
 {
     const nn_matrix *x = &reader->x;
-    const nn__scaling *scaling = reader->scaler ? &reader->scaler->scaling : NULL;
     if (x->format == NN_DENSE)
-        return reader->kernels->convert(x, rows, scaling, reader->tile.values, reader->tile.stride);
+        return convert(reader, x, rows);
 
     memset(reader->spread_rows, 0, rows.count * x->cols * sizeof(double));
     for (int64_t i = 0; i < rows.count; i++) {
@@ -50,8 +60,7 @@ static bool read_dense(nn__reader *reader, nn__rows rows)
             spread[nn__csr_index(x, x->col_indices, k)] += nn__load(x->values, x->type, k);
     }
     const nn_matrix spread = nn_matrix_f64(reader->spread_rows, rows.count, x->cols);
-    return reader->kernels->convert(&spread, (nn__rows){NULL, 0, rows.count}, scaling,
-                                    reader->tile.values, reader->tile.stride);
+    return convert(reader, &spread, (nn__rows){NULL, 0, rows.count});
 }
 
 static int compare_entries(const void *a, const void *b)

@@ -9,12 +9,14 @@ typedef struct nn__reader {
     nn_matrix x;
     const nn__kernels *kernels;
     const nn__scaler *scaler; /* NULL reads the values as they are */
+    bool transposes; /* full tiles; its owner may set this if it scales, and reads rows in order */
     nn__tile tile;
     double *spread_rows;    /* CSR rows on their way to a dense tile */
     nn__entry *row_entries; /* one row on its way to a sparse tile */
 } nn__reader;
 
-/* Either kind of tile can be read from either format. Dense rows are padded with zeros. */
+/* Either kind of tile can be read from either format. Dense rows are padded with zeros, unless
+ * the reader transposes. */
 nn__reader nn__reader_create(nn__arena *arena, const nn_matrix *x, const nn__kernels *kernels,
                              const nn__scaler *scaler, int64_t most_rows, bool sparse);
 

@@ -16,7 +16,7 @@ endmacro()
 # The arguments after `isa` are its extensions with an 8-bit dot product.
 macro(add_instruction_set isa)
   set(sources activation.c gram.c optimizer.c perceptron.c product.c scores.c sparse.c table.c
-              transpose.c)
+              transpose.c transposed.c)
   add_kernels(shallownn_${isa}_f32 ${isa} ${isa} REAL_BITS=32 ${sources})
   add_kernels(shallownn_${isa}_f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c householder.c
               moments.c triangle.c)

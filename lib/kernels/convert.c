@@ -4,7 +4,8 @@
 
 typedef float vnarrow __attribute__((vector_size(VECTOR_BYTES / 2)));
 
-/* A shuffled read asks for memory this many bytes ahead, within these bounds in rows. */
+/* A read in order asks for the next tile, which then arrives while the layers work on this one. A
+ * shuffled read asks for memory this many bytes ahead, within these bounds in rows. */
 enum { PREFETCH_BYTES = 4096, FEWEST_AHEAD = 2, MOST_AHEAD = 24 };
 
 typedef struct conversion {
@@ -64,26 +65,34 @@ INLINE void write_lanes(void *target, int32_t type, vreal v, int count)
 #endif
 }
 
-/* Scales `count` values and stores them. Returns 0 in the lanes that were finite, or else NaN. */
-INLINE vint store(const conversion *c, const scales *s, vreal x, int64_t offset, int count)
+/* Lanes of x that are not finite turn those of `checks` from 0 to NaN. */
+INLINE vreal scale(const scales *s, vreal x, vint *checks)
 {
     if (s->fills)
         x = v_select(x == x, x, s->mean); // NOLINT(misc-redundant-expression)
-    const vint check = (vint)(x * 0);
-    if (s->is_set)
-        x = v_max(-s->limit, v_min(s->limit, (x - s->center) * s->gain));
+    *checks |= (vint)(x * 0);
+    return s->is_set ? (vreal)v_max(-s->limit, v_min(s->limit, (x - s->center) * s->gain)) : x;
+}
 
+INLINE bool were_finite(vint checks)
+{
+    return v_equal((vreal)checks, v_set(0)) == (1 << LANES) - 1;
+}
+
+INLINE void store(const conversion *c, int64_t offset, vreal x, int count)
+{
     write_lanes((char *)c->target + offset * nn__type_size(c->target_type), c->target_type, x,
                 count);
-    return check;
 }
 
 INLINE vint convert_vector(const conversion *c, const nn__scaling *scaling, const char *row,
                            int32_t type, int64_t i, int64_t j)
 {
     const scales s = scales_at(scaling, j);
-    return store(c, &s, load(row + j * nn__type_size(type), type, 1, LANES), i * c->stride + j,
-                 LANES);
+    const vreal x = load(row + j * nn__type_size(type), type, 1, LANES);
+    vint checks = {0};
+    store(c, i * c->stride + j, scale(&s, x, &checks), LANES);
+    return checks;
 }
 
 /* Row after row, for rows that are contiguous and fill a vector. */
@@ -93,6 +102,7 @@ INLINE vint convert_rows(conversion c, nn__scaling scaling, int32_t type)
     const int64_t cols = c.source->cols;
     const int64_t size = nn__type_size(type);
     const int64_t row_bytes = c.source->row_stride * size;
+    const int64_t last_row = c.source->rows - 1;
     const int64_t n_ahead =
         c.rows.index ? nn__clamp(PREFETCH_BYTES / (cols * size), FEWEST_AHEAD, MOST_AHEAD) : 0;
     vint checks = {0};
@@ -102,8 +112,9 @@ INLINE vint convert_rows(conversion c, nn__scaling scaling, int32_t type)
             __builtin_prefetch(values + nn__row(c.rows, i) * row_bytes + k);
     for (int64_t i = 0; i < c.rows.count; i++) {
         const char *row = values + nn__row(c.rows, i) * row_bytes;
-        const char *ahead =
-            values + nn__row(c.rows, nn__min(i + n_ahead, c.rows.count - 1)) * row_bytes;
+        const int64_t next = c.rows.index ? nn__row(c.rows, nn__min(i + n_ahead, c.rows.count - 1))
+                                          : nn__min(c.rows.first + i + c.rows.count, last_row);
+        const char *ahead = values + next * row_bytes;
         __builtin_prefetch(ahead + cols * size - 1);
         int64_t j = 0;
         for (; j + LANES <= cols; j += LANES) {
@@ -137,11 +148,11 @@ INLINE vint convert_band(conversion c, scales s, int32_t type, int64_t step, int
         v_transpose(square);
         UNROLL
         for (int k = 0; k < LANES; k++)
-            checks |= store(&c, &s, square[k], (i + k) * c.stride + col, count);
+            store(&c, (i + k) * c.stride + col, scale(&s, square[k], &checks), count);
     }
     for (; i < c.rows.count; i++) {
         const vreal x = load(band + nn__row(c.rows, i) * row_bytes, type, step, count);
-        checks |= store(&c, &s, x, i * c.stride + col, count);
+        store(&c, i * c.stride + col, scale(&s, x, &checks), count);
     }
     return checks;
 }
@@ -165,31 +176,122 @@ INLINE bool convert_from(const conversion *c, int32_t type)
         for (int64_t col = 0; col < cols; col += LANES)
             checks |= convert_band(*c, scales_at(&scaling, col), type, step, col,
                                    (int)nn__min(LANES, cols - col));
-    return v_equal((vreal)checks, v_set(0)) == (1 << LANES) - 1;
+    return were_finite(checks);
 }
 
-INLINE bool convert(const conversion *c)
+/* Into a transposed tile: `count` columns from `col` of contiguous rows, a square at a time. */
+INLINE vint transpose_band(conversion c, scales s, int32_t type, int64_t col, int count)
+{
+    const int64_t size = nn__type_size(type);
+    const int64_t row_bytes = c.source->row_stride * size;
+    const char *row = (const char *)c.source->values + c.rows.first * row_bytes + col * size;
+    vint checks = {0};
+    for (int64_t i = 0; i < c.rows.count; i += LANES) {
+        vreal square[LANES];
+        UNROLL
+        for (int k = 0; k < LANES; k++, row += row_bytes) {
+            __builtin_prefetch(row + c.rows.count * row_bytes);
+            square[k] = scale(&s, load(row, type, 1, count), &checks);
+        }
+        v_transpose(square);
+        UNROLL
+        for (int k = 0; k < LANES; k++)
+            if (k < count)
+                store(&c, (col + k) * c.stride + i, square[k], LANES);
+    }
+    return checks;
+}
+
+/* Into a transposed tile: one column, whose values are `step` apart. */
+INLINE vint copy_column(conversion c, scales s, int32_t type, int64_t step, int64_t col)
+{
+    const int64_t size = nn__type_size(type);
+    const char *column = (const char *)c.source->values + col * c.source->col_stride * size;
+    s = (scales){v_set(s.center[0]), v_set(s.gain[0]), v_set(s.limit[0]),
+                 v_set(s.mean[0]),   s.is_set,         s.fills};
+    vint checks = {0};
+    for (int64_t i = 0; i < c.rows.count; i += LANES) {
+        const char *values = column + (c.rows.first + i) * step * size;
+        __builtin_prefetch(values + c.rows.count * step * size);
+        store(&c, col * c.stride + i, scale(&s, load(values, type, step, LANES), &checks), LANES);
+    }
+    return checks;
+}
+
+INLINE vint transpose_rows(conversion c, nn__scaling scaling, int32_t type)
+{
+    const int64_t cols = c.source->cols;
+    if (cols < LANES)
+        return transpose_band(c, scales_at(&scaling, 0), type, 0, (int)cols);
+    vint checks = {0};
+    for (int64_t j = 0; j < cols; j += LANES) {
+        const int64_t col = nn__min(j, cols - LANES); /* the last band overlaps the one before */
+        checks |= transpose_band(c, scales_at(&scaling, col), type, col, LANES);
+    }
+    return checks;
+}
+
+INLINE bool transpose_from(const conversion *c, int32_t type)
+{
+    const nn__scaling scaling = *c->scaling;
+    const int64_t step = c->source->row_stride;
+    vint checks = {0};
+
+    if (step == 1)
+        for (int64_t col = 0; col < c->source->cols; col++)
+            checks |= copy_column(*c, scales_at(&scaling, col), type, 1, col);
+    else if (c->source->col_stride != 1)
+        for (int64_t col = 0; col < c->source->cols; col++)
+            checks |= copy_column(*c, scales_at(&scaling, col), type, step, col);
+    else if (scaling.center && !scaling.fills)
+        checks = transpose_rows(*c, scaling, type); // NOLINT(bugprone-branch-clone)
+    else
+        checks = transpose_rows(*c, scaling, type);
+    return were_finite(checks);
+}
+
+INLINE bool convert_type(const conversion *c, bool transposes, int32_t type)
+{
+    return transposes ? transpose_from(c, type) : convert_from(c, type);
+}
+
+INLINE bool convert(const conversion *c, bool transposes)
 {
     switch (c->source->type) {
-    case NN_F32: return convert_from(c, NN_F32);
-    case NN_F64: return convert_from(c, NN_F64);
-    case NN_I32: return convert_from(c, NN_I32);
-    case NN_I64: return convert_from(c, NN_I64);
-    default: return convert_from(c, NN_U8);
+    case NN_F32: return convert_type(c, transposes, NN_F32);
+    case NN_F64: return convert_type(c, transposes, NN_F64);
+    case NN_I32: return convert_type(c, transposes, NN_I32);
+    case NN_I64: return convert_type(c, transposes, NN_I64);
+    default: return convert_type(c, transposes, NN_U8);
     }
 }
 
 /* This file is compiled in float64 alone, and serves the tables of both precisions. */
 DECLARE_FOR(nn__kernels, convert, 32);
+DECLARE_FOR(nn__kernels, convert_transposed, 32);
 
 bool KERNEL_FOR(convert, ISA, 32)(const nn_matrix *source, nn__rows rows,
                                   const nn__scaling *scaling, void *target, int64_t stride)
 {
-    return convert(&(conversion){source, rows, scaling, NN_F32, target, stride});
+    return convert(&(conversion){source, rows, scaling, NN_F32, target, stride}, false);
 }
 
 bool KERNEL_FOR(convert, ISA, 64)(const nn_matrix *source, nn__rows rows,
                                   const nn__scaling *scaling, void *target, int64_t stride)
 {
-    return convert(&(conversion){source, rows, scaling, NN_F64, target, stride});
+    return convert(&(conversion){source, rows, scaling, NN_F64, target, stride}, false);
+}
+
+bool KERNEL_FOR(convert_transposed, ISA, 32)(const nn_matrix *source, int64_t first,
+                                             const nn__scaling *scaling, void *target)
+{
+    const nn__rows rows = {NULL, first, 2 * TRANSPOSED_ROWS};
+    return convert(&(conversion){source, rows, scaling, NN_F32, target, rows.count}, true);
+}
+
+bool KERNEL_FOR(convert_transposed, ISA, 64)(const nn_matrix *source, int64_t first,
+                                             const nn__scaling *scaling, void *target)
+{
+    const nn__rows rows = {NULL, first, TRANSPOSED_ROWS};
+    return convert(&(conversion){source, rows, scaling, NN_F64, target, rows.count}, true);
 }

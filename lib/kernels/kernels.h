@@ -2,7 +2,8 @@
  *
  * A `void *` here points to reals of the table's precision, and strides count reals. Kernels work
  * in whole vectors, so the rows of the library's own matrices are padded to whole panels; a kernel
- * may read and write that padding. Only `convert` touches the caller's memory, and it is exact. */
+ * may read and write that padding. Only conversions touch the caller's memory, and they are exact.
+ */
 #pragma once
 
 #include "base/element.h"
@@ -101,13 +102,21 @@ typedef struct nn__perceptron {
     double weight_seen, weight_wrong;
 } nn__perceptron;
 
-/* Rows of features after scaling: `values` if dense, and otherwise `sparse`. */
+/* Rows of features after scaling, or of a layer's values: `values` if dense, and otherwise
+ * `sparse`.
+ *
+ * A transposed tile has exactly NN__TRANSPOSED_PANELS panels of rows, and holds one whole column
+ * after another, `stride` apart. With rows in the lanes, no layer is padded to whole vectors, and
+ * a label needs no search across lanes. The results are the same, to the bit. */
 typedef struct nn__tile {
     int64_t rows;
     void *values;
     int64_t stride;
     nn__sparse sparse;
+    bool is_transposed;
 } nn__tile;
+
+enum { NN__TRANSPOSED_PANELS = 4 };
 
 /* Adds X'X, for a block of up to NN__GRAM_WORDS * rows_per_word rows, to a matrix of doubles. */
 enum { NN__GRAM_WORDS = 512 };
@@ -201,6 +210,17 @@ typedef struct nn__kernels {
     void (*sparse_both)(const nn__tile *x, nn__sparse by_input, const void *biases, int64_t n_units,
                         void *z, int64_t stride);
 
+    /* The same jobs on a transposed tile. There is always a scaling, and a product is a layer's
+     * forward one, with a bias. */
+    bool (*convert_transposed)(const nn_matrix *source, int64_t first, const nn__scaling *scaling,
+                               void *target);
+    void (*multiply_transposed)(const nn__product *product);
+    void (*sparse_transposed)(const void *x, nn__sparse by_unit, const void *biases,
+                              int64_t n_units, void *z);
+    void (*best_transposed)(const void *scores, int64_t cols, int64_t *best);
+    void (*probabilities_transposed)(void *scores, int64_t cols, const double link[2],
+                                     bool is_softmax);
+
     const nn__gram_kernel *gram;
     const nn__double_kernels *doubles; /* NULL in float32 */
 } nn__kernels;
@@ -248,23 +268,40 @@ static inline void nn__put(const nn__kernels *kernels, void *reals, int64_t offs
     nn__store(reals, kernels->type, offset, value);
 }
 
+static inline int64_t nn__transposed_rows(const nn__kernels *kernels)
+{
+    return NN__TRANSPOSED_PANELS * kernels->panel;
+}
+
+static inline int64_t nn__tile_offset(const nn__tile *tile, int64_t row, int64_t col)
+{
+    return tile->is_transposed ? col * tile->stride + row : row * tile->stride + col;
+}
+
+static inline double nn__tile_get(const nn__kernels *kernels, const nn__tile *tile, int64_t row,
+                                  int64_t col)
+{
+    return nn__get(kernels, tile->values, nn__tile_offset(tile, row, col));
+}
+
 static inline nn__panels nn__row_major(const nn__kernels *kernels, const void *values,
                                        int64_t stride)
 {
     return (nn__panels){(void *)values, stride, kernels->panel};
 }
 
-/* Copies `cols` columns of a dense tile from one precision to another. */
+/* Copies `cols` columns of a dense tile to rows of either precision. */
 static inline void nn__copy_tile(const nn__kernels *from, const nn__tile *tile, int64_t cols,
                                  const nn__kernels *to, void *target, int64_t stride)
 {
-    if (from == to && cols >= to->panel) {
+    if (from == to && cols >= to->panel && !tile->is_transposed) {
         for (int64_t i = 0; i < tile->rows; i++)
             memcpy(nn__at(to, target, i * stride), nn__at(from, tile->values, i * tile->stride),
                    cols * to->size);
         return;
     }
     const nn_matrix view =
-        nn_matrix_strided(from->type, tile->values, tile->rows, cols, tile->stride, 1);
+        nn_matrix_strided(from->type, tile->values, tile->rows, cols, nn__tile_offset(tile, 1, 0),
+                          nn__tile_offset(tile, 0, 1));
     to->convert(&view, (nn__rows){NULL, 0, tile->rows}, NULL, target, stride);
 }

@@ -1,75 +1,8 @@
 /* The matrix product under every dense layer, forward and backward, fused with its activation. */
-#include "kernels/vector.h"
-
-/* A single row has registers to spare, and needs more sums in flight to hide their latency. */
-enum { ROW_VECTORS = 8 };
-
-/* So does a layer of one or two vectors. Its depth is cut into this many parts, which a single row
- * sums side by side and a batch in turn, to the same bits. */
-enum { NARROW_PARTS = 4, NARROW_DEPTH = 32 };
+#include "kernels/tile.h"
 
 /* The part of B that stays in the L2 cache while strips of A pass over it. */
 enum { BLOCK_DEPTH = 1024, BLOCK_BYTES = 256 * 1024 };
-
-/* A tile of C in registers. Inlining makes its `rows` and `vectors` constants. */
-typedef vreal tile[TILE_ROWS][ROW_VECTORS];
-
-INLINE void clear_tile(tile sums, int rows, int vectors)
-{
-    UNROLL
-    for (int i = 0; i < rows; i++) {
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[i][v] = v_set(0);
-    }
-}
-
-/* Sets each row of sums to the vectors at `source`. */
-INLINE void load_tile(tile sums, int rows, int vectors, real *source, int64_t row_stride,
-                      int64_t panel_stride)
-{
-    UNROLL
-    for (int i = 0; i < rows; i++) {
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[i][v] = v_load(vector_at(source + i * row_stride, panel_stride, v));
-    }
-}
-
-INLINE void store_tile(tile sums, int rows, int vectors, nn__panels c, int64_t row, int64_t col)
-{
-    UNROLL
-    for (int i = 0; i < rows; i++) {
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            v_store(vector_at(element(c, row + i, col), c.panel_stride, v), sums[i][v]);
-    }
-}
-
-INLINE void add_tile(tile sums, int rows, int vectors, tile other)
-{
-    UNROLL
-    for (int i = 0; i < rows; i++) {
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[i][v] += other[i][v];
-    }
-}
-
-/* Adds step k of the depth. */
-INLINE void add_step(tile sums, int rows, int vectors, const nn__product *p, int64_t row,
-                     int64_t col, int64_t k)
-{
-    const real *a = (const real *)p->a + row * p->a_row_stride + k * p->a_depth_stride;
-    real *b = element(p->b, k, col);
-    UNROLL
-    for (int i = 0; i < rows; i++) {
-        const vreal factor = v_set(a[i * p->a_row_stride]);
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[i][v] = v_fma(factor, v_load(vector_at(b, p->b.panel_stride, v)), sums[i][v]);
-    }
-}
 
 INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int rows, int vectors)
 {
@@ -87,28 +20,9 @@ INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int ro
 
 INLINE void multiply_narrow_tile(const nn__product *p, int64_t row, int rows, int vectors)
 {
-    const int at_once = rows == 1 ? NARROW_PARTS : 1;
-    const int64_t length = p->depth / NARROW_PARTS;
     tile total;
     load_tile(total, rows, vectors, element(p->b, p->depth, 0), 0, p->b.panel_stride);
-    for (int64_t k = length * NARROW_PARTS; k < p->depth; k++)
-        add_step(total, rows, vectors, p, row, 0, k);
-
-    for (int first = 0; first < NARROW_PARTS; first += at_once) {
-        tile parts[NARROW_PARTS];
-        UNROLL
-        for (int w = 0; w < at_once; w++)
-            clear_tile(parts[w], rows, vectors);
-        UNROLL_TWICE
-        for (int64_t k = first * length; k < (first + 1) * length; k++) {
-            UNROLL
-            for (int w = 0; w < at_once; w++)
-                add_step(parts[w], rows, vectors, p, row, 0, k + w * length);
-        }
-        UNROLL
-        for (int w = 0; w < at_once; w++)
-            add_tile(total, rows, vectors, parts[w]);
-    }
+    add_in_parts(total, rows, vectors, p, row, 0);
     store_tile(total, rows, vectors, p->c, row, 0);
 }
 
@@ -229,7 +143,7 @@ APART void multiply_one_row(const nn__product *p)
 
 void KERNEL(multiply)(const nn__product *product)
 {
-    if (product->has_bias && product->cols <= 2 * LANES && product->depth >= NARROW_DEPTH)
+    if (product->has_bias && is_narrow(product->depth, product->cols))
         (product->cols <= LANES ? multiply_one_vector : multiply_two_vectors)(product);
     else if (product->rows == 1)
         multiply_one_row(product);

@@ -52,8 +52,38 @@ void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_uni
     }
 }
 
-/* Up to LANES units from `unit`, on `vectors` vectors of rows. The lanes hold rows, so a sparse
- * unit needs no gather; the squares of results are transposed on their way out. */
+/* One unit on `vectors` vectors of rows. The lanes hold rows, so its inputs need no gather. */
+INLINE void sum_unit(const real *columns, int64_t stride, int vectors, const nn__entry *e,
+                     const nn__entry *end, real bias, vreal sums[4])
+{
+    UNROLL
+    for (int v = 0; v < vectors; v++)
+        sums[v] = v_set(bias);
+    for (; e < end; e++) {
+        const real *column = columns + e->index * stride;
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[v] = v_fma(v_load(column + v * LANES), v_set((real)e->value), sums[v]);
+    }
+}
+
+void KERNEL(sparse_transposed)(const void *x, nn__sparse by_unit, const void *biases,
+                               int64_t n_units, void *z)
+{
+    for (int64_t unit = 0; unit < n_units; unit++) {
+        for (int64_t first = 0; first < TRANSPOSED_ROWS; first += 4 * LANES) {
+            vreal sums[4];
+            sum_unit(
+                (const real *)x + first, TRANSPOSED_ROWS, 4, by_unit.entries + by_unit.starts[unit],
+                by_unit.entries + by_unit.starts[unit + 1], ((const real *)biases)[unit], sums);
+            UNROLL
+            for (int v = 0; v < 4; v++)
+                v_store((real *)z + unit * TRANSPOSED_ROWS + first + v * LANES, sums[v]);
+        }
+    }
+}
+
+/* Up to LANES units from `unit`, whose squares of results are transposed on their way out. */
 INLINE void evaluate_units(const real *columns, int vectors, int64_t rows, nn__sparse by_unit,
                            const real *biases, int64_t unit, int64_t n_units, real *z,
                            int64_t stride)
@@ -64,15 +94,7 @@ INLINE void evaluate_units(const real *columns, int vectors, int64_t rows, nn__s
         const nn__entry *e = by_unit.entries + (exists ? by_unit.starts[unit + u] : 0);
         const nn__entry *end = by_unit.entries + (exists ? by_unit.starts[unit + u + 1] : 0);
         vreal sums[4];
-        UNROLL
-        for (int v = 0; v < vectors; v++)
-            sums[v] = v_set(biases[unit + u]);
-        for (; e < end; e++) {
-            const real *column = columns + e->index * vectors * LANES;
-            UNROLL
-            for (int v = 0; v < vectors; v++)
-                sums[v] = v_fma(v_load(column + v * LANES), v_set((real)e->value), sums[v]);
-        }
+        sum_unit(columns, vectors * LANES, vectors, e, end, biases[unit + u], sums);
         UNROLL
         for (int v = 0; v < vectors; v++)
             squares[v][u] = sums[v];

@@ -29,6 +29,11 @@ const nn__kernels KERNEL(kernels) = {
     .sparse_gradient = KERNEL(sparse_gradient),
     .sparse_units = KERNEL(sparse_units),
     .sparse_both = KERNEL(sparse_both),
+    .convert_transposed = KERNEL(convert_transposed),
+    .multiply_transposed = KERNEL(multiply_transposed),
+    .sparse_transposed = KERNEL(sparse_transposed),
+    .best_transposed = KERNEL(best_transposed),
+    .probabilities_transposed = KERNEL(probabilities_transposed),
     .gram = &KERNEL(gram),
     .doubles = BY_PRECISION(NULL, &doubles),
 };

@@ -27,6 +27,11 @@ DECLARE(nn__kernels, sparse_rows);
 DECLARE(nn__kernels, sparse_gradient);
 DECLARE(nn__kernels, sparse_units);
 DECLARE(nn__kernels, sparse_both);
+DECLARE(nn__kernels, convert_transposed);
+DECLARE(nn__kernels, multiply_transposed);
+DECLARE(nn__kernels, sparse_transposed);
+DECLARE(nn__kernels, best_transposed);
+DECLARE(nn__kernels, probabilities_transposed);
 DECLARE(nn__double_kernels, add_moments);
 DECLARE(nn__double_kernels, rotate_in);
 DECLARE(nn__double_kernels, reflect_in);
@@ -39,6 +44,7 @@ extern const nn__gram_kernel KERNEL(gram);
 void KERNEL(apply_slope)(int activation, const real *outputs, real *values, int64_t count);
 
 enum { PANEL = NN__PANEL_BYTES / sizeof(real), PANEL_VECTORS = PANEL / LANES };
+enum { TRANSPOSED_ROWS = NN__TRANSPOSED_PANELS * PANEL };
 
 INLINE vreal v_load(const real *source)
 {

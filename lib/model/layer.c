@@ -144,16 +144,23 @@ void nn__layer_apply(const nn__layer *layer, int activation, const nn__tile *x, 
 {
     const nn__kernels *kernels = layer->kernels;
     if (x->values && !nn__layer_is_sparse(layer)) {
-        kernels->multiply(&(nn__product){.rows = x->rows,
-                                         .depth = layer->n_inputs,
-                                         .cols = layer->n_units,
-                                         .a = x->values,
-                                         .a_row_stride = x->stride,
-                                         .a_depth_stride = 1,
-                                         .b = nn__layer_panels(layer),
-                                         .c = nn__row_major(kernels, outputs, stride),
-                                         .activation = activation,
-                                         .has_bias = true});
+        const nn__product product = {.rows = x->rows,
+                                     .depth = layer->n_inputs,
+                                     .cols = layer->n_units,
+                                     .a = x->values,
+                                     .a_row_stride = x->stride,
+                                     .a_depth_stride = 1,
+                                     .b = nn__layer_panels(layer),
+                                     .c = nn__row_major(kernels, outputs, stride),
+                                     .activation = activation,
+                                     .has_bias = true};
+        (x->is_transposed ? kernels->multiply_transposed : kernels->multiply)(&product);
+        return;
+    }
+    if (x->is_transposed) {
+        kernels->sparse_transposed(x->values, layer->by_unit, layer->packed, layer->n_units,
+                                   outputs);
+        kernels->activate(activation, outputs, outputs, layer->n_units * x->rows);
         return;
     }
     if (x->values)

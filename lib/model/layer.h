@@ -92,6 +92,6 @@ static inline int64_t nn__layer_scratch(const nn__layer *layer, int64_t rows)
     return layer->n_inputs * (rows == 1 ? layer->kernels->panel : NN__SPARSE_ROWS);
 }
 
-/* outputs = f(x W + b). */
+/* outputs = f(x W + b), transposed if x is. */
 void nn__layer_apply(const nn__layer *layer, int activation, const nn__tile *x, void *scratch,
                      void *outputs, int64_t stride);

@@ -43,6 +43,14 @@ double nn__network_work(const nn__network *network, double row_values)
     return work * (double)network->kernels->size / sizeof(float);
 }
 
+double nn__padding_work(const nn__network *network)
+{
+    int64_t padding = 0;
+    for (const nn__layer *layer = network->layers; layer <= nn__output_layer(network); layer++)
+        padding += nn__packed_size(layer) - (nn__bias_row(layer) + 1) * layer->n_units;
+    return (double)(padding * network->kernels->size) / sizeof(float);
+}
+
 static bool scales_targets(const nn__network *network, int64_t layer)
 {
     return network->task == NN__REGRESS && layer == network->n_layers - 1;
@@ -130,34 +138,42 @@ int64_t nn__tile_rows(const nn__network *network)
     return widest > 1 << 16 ? 12 : 48;
 }
 
+bool nn__gains_by_transposing(const nn__network *network)
+{
+    /* Larger transposed tiles fall out of the L1 cache, and many outputs have little padding. */
+    enum { MOST_VALUES = 256, MOST_OUTPUTS = 32 };
+    const int64_t widest = nn__max(nn__widest_layer(network), network->scaler.n_features);
+    return nn__n_outputs(network) < MOST_OUTPUTS &&
+           (widest <= MOST_VALUES || nn__layer_is_sparse(network->layers));
+}
+
 nn__tile nn__forward(const nn__network *network, int64_t n_layers, const nn__tile *x,
                      const nn__workspace *workspace)
 {
     /* No tile is copied whole: loading one that was just stored field by field stalls the CPU. */
-    nn__tile hidden = {.rows = x->rows};
+    nn__tile hidden = {.rows = x->rows, .is_transposed = x->is_transposed};
     for (int64_t i = 0; i < n_layers; i++) {
         const nn__layer *layer = &network->layers[i];
-        const int64_t stride = nn__stride(network->kernels, layer->n_units);
+        const int64_t stride =
+            x->is_transposed ? x->stride : nn__stride(network->kernels, layer->n_units);
         nn__layer_apply(layer, nn__layer_activation(network, i), i == 0 ? x : &hidden,
                         workspace->scratch, workspace->tiles[i % 2], stride);
         hidden.values = workspace->tiles[i % 2];
         hidden.stride = stride;
     }
-    return (nn__tile){.rows = x->rows,
-                      .values = workspace->tiles[(n_layers - 1) % 2],
-                      .stride =
-                          nn__stride(network->kernels, network->layers[n_layers - 1].n_units)};
+    return (nn__tile){x->rows, hidden.values, hidden.stride, .is_transposed = x->is_transposed};
 }
 
 void nn__classes_of(const nn__network *network, const nn__tile *scores, int64_t *classes)
 {
     const nn__kernels *kernels = network->kernels;
-    if (network->labels.count > 2) {
-        kernels->best_columns(scores->values, scores->stride, scores->rows, network->labels.count,
-                              classes);
-        return;
+    const int64_t n_classes = network->labels.count;
+    if (n_classes > 2 && scores->is_transposed) {
+        kernels->best_transposed(scores->values, n_classes, classes);
+    } else if (n_classes > 2) {
+        kernels->best_columns(scores->values, scores->stride, scores->rows, n_classes, classes);
+    } else {
+        for (int64_t i = 0; i < scores->rows; i++)
+            classes[i] = n_classes == 2 && nn__tile_get(kernels, scores, i, 0) > 0;
     }
-    for (int64_t i = 0; i < scores->rows; i++)
-        classes[i] =
-            network->labels.count == 2 && nn__get(kernels, scores->values, i * scores->stride) > 0;
 }

@@ -43,6 +43,9 @@ int64_t nn__widest_layer(const nn__network *network);
 /* About the multiply-adds for a row that stores `row_values` values. */
 double nn__network_work(const nn__network *network, double row_values);
 
+/* The part of that work which goes to padding, and which a transposed tile is spared. */
+double nn__padding_work(const nn__network *network);
+
 /* Converts a unit's weights and bias, as nn__layer_get_unit lays them out, between the network's
  * units and the caller's. Only the first and last layers differ. */
 void nn__unit_to_caller(const nn__network *network, int64_t layer, int64_t unit, double *weights);
@@ -65,7 +68,10 @@ nn__workspace nn__workspace_create(nn__arena *arena, const nn__network *network,
 /* How many rows to take through the network at a time. */
 int64_t nn__tile_rows(const nn__network *network);
 
-/* The values after the first `n_layers` layers. */
+/* Whether dense rows go through all the layers faster in transposed tiles. */
+bool nn__gains_by_transposing(const nn__network *network);
+
+/* The values after the first `n_layers` layers, transposed if x is. */
 nn__tile nn__forward(const nn__network *network, int64_t n_layers, const nn__tile *x,
                      const nn__workspace *workspace);
 

@@ -116,6 +116,62 @@ static void a_value_that_is_not_finite_is_reported_or_filled(void)
                     check_bad_value(type, layout, cols, k / 3, bad[k % 3]);
 }
 
+static void check_transposed(const nn_matrix *view, int64_t first, const nn__scaling *scaling)
+{
+    const matrix tile = filled_matrix(ROW_MAJOR, view->cols, nn__transposed_rows(kernels), NAN);
+    expect(kernels->convert_transposed(view, first, scaling, tile.values));
+    for (int64_t i = 0; i < tile.cols; i++) {
+        for (int64_t j = 0; j < view->cols; j++) {
+            const double x = nn__load(view->values, view->type, offset_in(view, first + i, j));
+            expect_equal(get(tile, j, i), converted(x, scaling, j));
+        }
+    }
+}
+
+static void every_view_converts_to_a_transposed_tile(void)
+{
+    for (int32_t type = NN_F32; type <= NN_U8; type++) {
+        for (int layout = 0; layout < N_LAYOUTS; layout++) {
+            for (int cols = 1; cols <= 33; cols = next_length(cols)) {
+                begin_case("type %d, layout %d, %d columns", type, layout, cols);
+                const nn__scaling scaling = random_scaling(cols);
+                const int64_t rows = nn__transposed_rows(kernels) + 3;
+                const nn_matrix after_guard = random_view(type, layout, rows, cols, true);
+                const nn_matrix before_guard = random_view(type, layout, rows, cols, false);
+                check_transposed(&after_guard, 0, &scaling);
+                check_transposed(&before_guard, 3, &scaling);
+            }
+        }
+    }
+}
+
+static void check_bad_value_in_transposed(int32_t type, int layout, int cols, int col, double bad)
+{
+    begin_case("type %d, layout %d, %g in column %d of %d", type, layout, bad, col, cols);
+    const int64_t rows = nn__transposed_rows(kernels);
+    const nn_matrix view = random_view(type, layout, rows, cols, false);
+    const matrix tile = filled_matrix(ROW_MAJOR, cols, rows, 0);
+    nn__scaling scaling = random_scaling(cols);
+    nn__store((void *)view.values, type, offset_in(&view, below(rows), col), bad);
+
+    expect(!kernels->convert_transposed(&view, 0, &scaling, tile.values));
+    scaling.fills = true;
+    if (isnan(bad))
+        check_transposed(&view, 0, &scaling);
+    else
+        expect(!kernels->convert_transposed(&view, 0, &scaling, tile.values));
+}
+
+static void a_transposed_tile_reports_or_fills_them_too(void)
+{
+    const double bad[] = {NAN, INFINITY, -INFINITY};
+    for (int32_t type = NN_F32; type <= NN_F64; type++)
+        for (int layout = BY_ROWS; layout <= EVERY_OTHER; layout++)
+            for (int cols = 1; cols <= 18; cols += 1 + cols / 3)
+                for (int k = 0; k < 3 * cols; k++)
+                    check_bad_value_in_transposed(type, layout, cols, k / 3, bad[k % 3]);
+}
+
 static void a_large_offset_is_removed_before_narrowing(void)
 {
     enum { COLS = 19 };
@@ -135,6 +191,8 @@ int main(void)
     const kernel_test tests[] = {
         TEST(every_view_converts_exactly_and_within_its_buffers),
         TEST(a_value_that_is_not_finite_is_reported_or_filled),
+        TEST(every_view_converts_to_a_transposed_tile),
+        TEST(a_transposed_tile_reports_or_fills_them_too),
         TEST(a_large_offset_is_removed_before_narrowing),
     };
     return run_tests(tests, NN__COUNT(tests));

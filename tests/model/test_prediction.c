@@ -20,8 +20,9 @@ static void check_rows_match_batch(const nn_model *model, const nn_matrix *x)
         assert_same(single, rows_of(batch, i, 1));
         assert_true(!has_label || (double)label == at(labels, i, 0));
     }
-    for (int64_t count = 1; count < x->rows; count += 4)
-        assert_same(scores(model, rows_of(x, 1, count)), rows_of(scores(model, x), 1, count));
+    const nn_matrix *all = scores(model, x);
+    for (int64_t count = 1; count < x->rows; count += 4 + count / 8)
+        assert_same(scores(model, rows_of(x, 1, count)), rows_of(all, 1, count));
 }
 
 static void a_row_alone_and_in_any_batch_agree_to_the_bit(void)
@@ -31,7 +32,7 @@ static void a_row_alone_and_in_any_batch_agree_to_the_bit(void)
         for (int trial = 0; trial < 10; trial++) {
             const int64_t cols = 1 + draw_index(trial < 8 ? 70 : 1500);
             note_case("%d features", (int)cols);
-            const samples rows = samples_for(s, 37, cols);
+            const samples rows = samples_for(s, trial % 3 ? 137 : 37, cols);
             nn_model *model = new_subject(s, s->kind == NN_MLP ? "epochs=1" : "");
             if (s->kind != NN_PERCEPTRON)
                 set_options(model, text("activation=%s hidden=%d", activations[trial % 5],
@@ -39,6 +40,34 @@ static void a_row_alone_and_in_any_batch_agree_to_the_bit(void)
             fit(model, trial % 2 ? in_float32(rows) : rows);
             check_rows_match_batch(model, rows.x);
             check_rows_match_batch(model, in_float32(rows).x);
+        }
+    }
+}
+
+/* A large batch takes another route through the kernels than a few rows do. */
+static void check_few_rows_match_many(const nn_model *model, const nn_matrix *x, int has_chances)
+{
+    const nn_matrix *labels = predictions(model, x);
+    const nn_matrix *chances = has_chances ? probabilities(model, x) : NULL;
+    for (int64_t first = 0; first < x->rows; first += 10) {
+        const nn_matrix *few = rows_of(x, first, 10);
+        assert_same(predictions(model, few), rows_of(labels, first, 10));
+        if (has_chances)
+            assert_same(probabilities(model, few), rows_of(chances, first, 10));
+    }
+}
+
+static void labels_and_probabilities_do_not_depend_on_the_batch(void)
+{
+    for (const subject *s = every_model; s->kind; s++) {
+        const samples rows = samples_for(s, 150, 9);
+        check_few_rows_match_many(fit(new_subject(s, ""), rows), rows.x, !regresses(s));
+    }
+    for (const subject *s = every_classifier; s->kind; s++) {
+        for (int64_t n_classes = 2; n_classes < 40; n_classes += n_classes / 2) {
+            note_case("%d classes", (int)n_classes);
+            const samples rows = blobs(150, 5, n_classes);
+            check_few_rows_match_many(fit(new_subject(s, ""), in_float32(rows)), rows.x, 1);
         }
     }
 }
@@ -80,8 +109,8 @@ static void a_tie_goes_to_the_lower_label_everywhere(void)
         nn_matrix *layer;
         double label;
     } cases[] = {{MATRIX(3, 1, -1, 0.5, 0.25), -1}, {MATRIX(3, 3, -9, 1, 0, 0, 0, 1, 0, 0, 0), 1}};
-    nn_matrix *x = filled(50, 2, 1);
-    for (int64_t i = 0; i < 50; i++)
+    nn_matrix *x = filled(70, 2, 1);
+    for (int64_t i = 0; i < 70; i++)
         put(x, i, 1, 2);
     for (int64_t k = 0; k < 2 * COUNT(cases); k++) {
         for (int32_t kind = NN_PERCEPTRON; kind <= NN_ELM; kind++) {
@@ -91,8 +120,8 @@ static void a_tie_goes_to_the_lower_label_everywhere(void)
                 with_layer(model, 0, stacked(zeros(1, 2), identity(2)));
             }
             with_layer(model, kind != NN_PERCEPTRON, cases[k / 2].layer);
-            assert_same(predictions(model, x), filled(50, 1, cases[k / 2].label));
-            assert_same(predictions(model, as_csr(x, NN_CSR32)), filled(50, 1, cases[k / 2].label));
+            assert_same(predictions(model, x), filled(70, 1, cases[k / 2].label));
+            assert_same(predictions(model, as_csr(x, NN_CSR32)), filled(70, 1, cases[k / 2].label));
             check_rows_match_batch(model, x);
         }
     }
@@ -162,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_row_alone_and_in_any_batch_agree_to_the_bit),
+        TEST(labels_and_probabilities_do_not_depend_on_the_batch),
         TEST(the_number_of_threads_changes_no_prediction),
         TEST(the_number_of_threads_changes_no_fit_beyond_rounding),
         TEST(a_tie_goes_to_the_lower_label_everywhere),
