@@ -140,11 +140,17 @@ int64_t nn__tile_rows(const nn__network *network)
 
 bool nn__gains_by_transposing(const nn__network *network)
 {
-    /* Larger transposed tiles fall out of the L1 cache, and many outputs have little padding. */
-    enum { MOST_VALUES = 256, MOST_OUTPUTS = 32 };
-    const int64_t widest = nn__max(nn__widest_layer(network), network->scaler.n_features);
-    return nn__n_outputs(network) < MOST_OUTPUTS &&
-           (widest <= MOST_VALUES || nn__layer_is_sparse(network->layers));
+    /* A sparse layer transposes its inputs either way, but its many units are read again for
+     * every few outputs. */
+    const int64_t n_features = network->scaler.n_features;
+    if (nn__layer_is_sparse(network->layers))
+        return nn__n_outputs(network) < 32;
+
+    /* The tiles must stay near the L1 cache. A row saves its padding and its own bookkeeping, and
+     * pays for each value on the way in and out; all three are counted in multiply-adds. */
+    const double saved = nn__padding_work(network) + 256;
+    const double paid = 4 * (double)(n_features + nn__n_outputs(network));
+    return n_features <= 160 && nn__widest_layer(network) <= 256 && saved >= paid;
 }
 
 nn__tile nn__forward(const nn__network *network, int64_t n_layers, const nn__tile *x,
