@@ -23,7 +23,7 @@ typedef struct member {
 struct nn__team {
     int size;
     int n_started;
-    bool was_refused; /* a thread, and so asks for no more */
+    int most_threads; /* the size, until the system refuses one */
     member *members;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
@@ -134,11 +134,13 @@ static void start_threads(nn__team *team, int64_t wanted)
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    while (team->n_started < wanted && !team->was_refused) {
+    for (; team->n_started < wanted; team->n_started++) {
         member *next = &team->members[team->n_started];
         next->team = team;
-        team->was_refused = pthread_create(&next->thread, &attributes, serve, next) != 0;
-        team->n_started += !team->was_refused;
+        if (pthread_create(&next->thread, &attributes, serve, next) != 0) {
+            team->most_threads = team->n_started;
+            break;
+        }
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
@@ -152,7 +154,7 @@ nn__team *nn__team_create(nn__arena *arena, int size)
     member *members = NN__NEW(arena, member, size);
     if (!team || !members)
         return NULL;
-    team->size = size;
+    team->size = team->most_threads = size;
     team->n_started = 1;
     team->members = members;
     pthread_mutex_init(&team->mutex, NULL);
@@ -172,8 +174,8 @@ void nn__team_run(nn__team *team, int64_t n_tasks, nn__task *task, void *context
             task(context, i, 0);
         return;
     }
-    if (team->n_started < nn__min(n_tasks, team->size) && !team->was_refused)
-        start_threads(team, nn__min(n_tasks, team->size));
+    if (team->n_started < nn__min(n_tasks, team->most_threads))
+        start_threads(team, nn__min(n_tasks, team->most_threads));
 
     team->task = task;
     team->context = context;
