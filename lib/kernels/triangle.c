@@ -11,60 +11,53 @@ INLINE int64_t whole_vector_before(int64_t col)
     return col & -(int64_t)LANES;
 }
 
-/* A row on its way into a triangle. */
-typedef struct sweep {
-    double *upper, *row;
-    double b; /* row[k], kept apart so that a rotation need not wait for the last one's vectors */
+typedef struct rotation {
     double cosine, sine;
-} sweep;
+} rotation;
 
-/* Finds the Givens rotation that zeroes b against the diagonal, and moves b on to column `next`. */
-INLINE void find_rotation(sweep *s, int64_t k, int64_t next, double decay)
+/* The Givens rotation that zeroes b against a. */
+INLINE rotation find_rotation(double a, double b)
 {
-    const double a = decay * s->upper[k];
-    const double square = a * a + s->b * s->b;
-    if (square < 1e-290) {
-        s->cosine = 1;
-        s->sine = 0;
-        s->b = s->row[next];
-        return;
-    }
+    const double square = a * a + b * b;
+    if (square < 1e-290)
+        return (rotation){1, 0};
     const double root = sqrt(square);
     const double inverse = 1 / square;
-    s->cosine = a * inverse * root;
-    s->sine = s->b * inverse * root;
-    s->b = (a * s->row[next] - s->b * (decay * s->upper[next])) * inverse * root;
+    return (rotation){a * inverse * root, b * inverse * root};
 }
 
-INLINE void apply_rotation(const sweep *s, int64_t k, int64_t cols, double decay)
+/* Applies rotation k, and returns the next. That is found first, so that its root is taken while
+ * the vectors go by. */
+INLINE rotation rotate(rotation r, double *upper, int64_t stride, double *row, int64_t k,
+                       int64_t size, int64_t cols, double decay)
 {
+    rotation next = r;
+    if (k + 1 < size)
+        next = find_rotation(decay * upper[stride + k + 1],
+                             r.cosine * row[k + 1] - r.sine * (decay * upper[k + 1]));
+
     vint is_ahead = v_lanes() > k - whole_vector_before(k);
     for (int64_t j = whole_vector_before(k); j < cols; j += LANES) {
-        const vreal u = v_load(s->upper + j) * decay;
-        const vreal x = v_load(s->row + j);
-        v_store(s->upper + j,
-                v_fma(u, v_set(s->cosine), v_fma(x, v_set(s->sine), v_set(guard))) - guard);
-        v_store(s->row + j, (vreal)(is_ahead & (vint)v_fma(-u, v_set(s->sine), x * s->cosine)));
+        const vreal u = v_load(upper + j) * decay;
+        const vreal x = v_load(row + j);
+        v_store(row + j, (vreal)(is_ahead & (vint)v_fma(-u, v_set(r.sine), x * r.cosine)));
+        v_store(upper + j,
+                v_fma(u, v_set(r.cosine), v_fma(x, v_set(r.sine), v_set(guard))) - guard);
         is_ahead = ~(vint){0};
     }
+    return next;
 }
 
 void KERNEL(rotate_in)(double *const triangles[2], int64_t stride, int64_t size, int64_t cols,
                        double decay, double *const rows[2])
 {
     const bool has_twin = triangles[1];
-    sweep first = {.row = rows[0], .b = rows[0][0]};
-    sweep twin = {.row = rows[1], .b = has_twin ? rows[1][0] : 0};
+    rotation first = find_rotation(decay * triangles[0][0], rows[0][0]);
+    rotation twin = has_twin ? find_rotation(decay * triangles[1][0], rows[1][0]) : first;
     for (int64_t k = 0; k < size; k++) {
-        first.upper = triangles[0] + k * stride;
-        find_rotation(&first, k, nn__min(k + 1, size - 1), decay);
-        if (has_twin) {
-            twin.upper = triangles[1] + k * stride;
-            find_rotation(&twin, k, nn__min(k + 1, size - 1), decay);
-        }
-        apply_rotation(&first, k, cols, decay);
+        first = rotate(first, triangles[0] + k * stride, stride, rows[0], k, size, cols, decay);
         if (has_twin)
-            apply_rotation(&twin, k, cols, decay);
+            twin = rotate(twin, triangles[1] + k * stride, stride, rows[1], k, size, cols, decay);
     }
 }
 
@@ -103,15 +96,22 @@ INLINE corner corner_at(const double *square, int64_t stride, int64_t size, bool
     return c;
 }
 
-/* Returns minus the solution. */
+/* Returns minus the solution. Moving a lane is slow, so the next unknown is taken out of x a step
+ * early, and gets that step on its own. */
 INLINE vreal substitute(const corner *c, vreal x, bool is_forward)
 {
     x = c->size < LANES ? v_first(x, c->size, 0) : x;
+    vreal unknown = v_lane(x, is_forward ? 0 : LANES - 1);
     UNROLL
     for (int step = 0; step < LANES - 1; step++) {
         const int k = is_forward ? step : LANES - 1 - step;
-        if (k < c->size)
-            x = v_fma(v_lane(x, k), c->multipliers[k], x);
+        const int next = is_forward ? k + 1 : k - 1;
+        vreal following = v_lane(x, next);
+        if (k < c->size) {
+            following = v_fma(unknown, v_lane(c->multipliers[k], next), following);
+            x = v_fma(unknown, c->multipliers[k], x);
+        }
+        unknown = following;
     }
     return x * c->minus_inverses;
 }

@@ -9,6 +9,8 @@
 #include "train/elm/elm.h"
 #include "train/train.h"
 
+#include <float.h>
+
 static bool has_hidden_sizes(const nn__network *network, const nn__sizes *hidden)
 {
     bool same = hidden->count == network->n_layers - 1;
@@ -47,6 +49,8 @@ static const char *changed_structure(const nn_model *model)
 /* Reads all rows, and fails at a value that is not finite. */
 static nn_status read_all(nn__arena *arena, const nn_matrix *x, const nn__scaler *scaler)
 {
+    if (x->format == NN_DENSE && x->rows == 1) /* not worth a reader */
+        return nn__check_values("x", x, DBL_MAX, scaler->scaling.fills);
     const int64_t tile_rows = nn__clamp(4096 / x->cols, 1, x->rows);
     nn__reader reader = nn__reader_create(arena, x, nn__kernels_for(NN_F64), scaler, tile_rows,
                                           nn__is_thin_csr(x, scaler));

@@ -19,13 +19,6 @@ enum { NN__GRAM_INT8, NN__GRAM_FLOAT32, NN__GRAM_FLOAT64 };
 nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
                            int arithmetic, int64_t *n_done);
 
-/* About the multiply-adds with which either way takes in a row. */
-static inline double nn__elm_row_work(const nn__network *network, const nn__dataset *data)
-{
-    const double n = (double)network->layers[0].n_units;
-    return nn__design_work(network, data, 1) + n * (n / 2 + (double)nn__n_outputs(network));
-}
-
 /* Each part of a pass has a square of its own. They take up to 512 MB, unless they are only two. */
 static inline int64_t nn__elm_most_parts(const nn__design *design)
 {
@@ -36,8 +29,7 @@ static inline int64_t nn__elm_most_parts(const nn__design *design)
 /* The rows that a part takes between two reports: whole blocks. */
 static inline int64_t nn__elm_rows_between_reports(const nn__design *design, int64_t block_rows)
 {
-    const double row_work = nn__elm_row_work(design->network, design->data);
-    return nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, block_rows);
+    return nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / design->row_work) + 1, block_rows);
 }
 
 /* Reports a pass that has taken in `n_done` rows, and says whether it should go on. A fit that

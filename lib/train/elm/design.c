@@ -8,17 +8,16 @@ struct nn__design_lane {
     double *weights;
 };
 
-double nn__design_work(const nn__network *network, const nn__dataset *data, int64_t n_rows)
-{
-    return nn__network_work(network, nn__row_values(data)) * (double)n_rows;
-}
-
 nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
-                            const nn__kernels *kernels, int n_workers, nn__design *design)
+                            const nn__kernels *kernels, int64_t n_rows, nn__design *design)
 {
     nn__arena *arena = &job->scratch;
     const int64_t n_unknowns = network->layers[0].n_units + 1;
     const int64_t tile_rows = nn__min(nn__tile_rows(network), data->x.rows);
+    const double n_units = (double)network->layers[0].n_units;
+    const double row_work = nn__network_work(network, nn__row_values(data)) +
+                            n_units * (n_units / 2 + (double)nn__n_outputs(network));
+    const int n_workers = nn__job_workers(job, row_work * (double)n_rows);
     *design = (nn__design){.network = network,
                            .data = data,
                            .kernels = kernels,
@@ -27,6 +26,8 @@ nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__
                            .tile_rows = tile_rows,
                            .forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting,
                            .end_row = data->x.rows,
+                           .row_work = row_work,
+                           .n_workers = n_workers,
                            .team = n_workers > 1 ? job->team : NULL};
 
     if (design->forgetting != 1 && data->n_weighted_rows < data->x.rows)
@@ -35,9 +36,9 @@ nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__
         design->n_before[i + 1] = design->n_before[i] + (nn__row_weight(data, i) > 0);
 
     /* Any of the team's workers may take a task. */
-    design->n_workers = nn__team_size(design->team);
-    design->lanes = NN__NEW(arena, nn__design_lane, design->n_workers);
-    for (int i = 0; design->lanes && i < design->n_workers; i++) {
+    const int n_lanes = nn__team_size(design->team);
+    design->lanes = NN__NEW(arena, nn__design_lane, n_lanes);
+    for (int i = 0; design->lanes && i < n_lanes; i++) {
         nn__design_lane *lane = &design->lanes[i];
         lane->reader = nn__reader_create(arena, &data->x, network->kernels, &network->scaler,
                                          tile_rows, data->is_sparse);

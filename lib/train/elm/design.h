@@ -15,14 +15,16 @@ typedef struct nn__design {
     double forgetting; /* a row's weight shrinks by this for each later row before `end_row` */
     int64_t end_row;
     int64_t *n_before; /* if some rows have no weight: how many before each row have one */
+    double row_work;   /* about the multiply-adds that make a row and take it into a factor */
+    int n_workers;     /* that the work is worth */
     nn__team *team;
-    int n_workers;
     nn__design_lane *lanes;
 } nn__design;
 
-/* With `n_workers` above 1, it has a lane for each of the team's workers. */
+/* `n_rows` is how many will be made in parallel. If they are worth threads, the design has a lane
+ * for each of the team's workers. */
 nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
-                            const nn__kernels *kernels, int n_workers, nn__design *design);
+                            const nn__kernels *kernels, int64_t n_rows, nn__design *design);
 
 /* What forgetting leaves of a weight after the rows from `first`. Those of no weight do not count.
  */
@@ -39,6 +41,3 @@ nn__grid nn__design_grid(nn__arena *arena, const nn__design *design, int64_t n_r
 
 /* Makes any number of rows, in parallel. */
 void nn__design_rows(const nn__design *design, nn__rows rows, nn__grid grid);
-
-/* The multiply-adds of the hidden layer for `n_rows` rows. */
-double nn__design_work(const nn__network *network, const nn__dataset *data, int64_t n_rows);

@@ -12,7 +12,7 @@ typedef struct part {
 typedef struct folding {
     nn__design design;
     part *parts; /* the first has the model's own factor */
-    int64_t n_workers, n_parts;
+    int64_t n_parts;
     nn__factor *damped; /* if set, it takes the rows too */
     nn__rows round;
     double keep; /* what the round leaves of the weight of the rows before it */
@@ -85,8 +85,7 @@ static nn_status fold_many_rows(nn__job *job, nn__elm_state *elm, folding *f, in
     const int64_t block_rows = nn__min(n_rows, NN__FOLD_ROWS) * (f->damped ? 2 : 1);
 
     /* Stacking a factor costs as much as folding a row for every third unknown. */
-    const int64_t most_parts = nn__min(f->n_workers, nn__elm_most_parts(&f->design));
-    f->n_parts = f->damped ? 1 : nn__clamp(n_rows / n, 1, most_parts);
+    f->n_parts = f->damped ? 1 : nn__clamp(n_rows / n, 1, nn__elm_most_parts(&f->design));
     f->parts = NN__NEW(arena, part, f->n_parts);
     for (int64_t k = 0; f->parts && k < f->n_parts; k++) {
         f->parts[k] = (part){elm->rows, nn__design_grid(arena, &f->design, block_rows), 0};
@@ -122,11 +121,9 @@ nn_status nn__elm_fold_rows(nn__job *job, nn__fitted *fitted, const nn__dataset 
 {
     const nn__block *mark = job->scratch.newest;
     nn__elm_state *elm = &fitted->state.elm;
-    const double work = nn__elm_row_work(&fitted->network, data) * (double)data->x.rows;
-    folding f = {.n_workers = nn__job_workers(job, work),
-                 .damped = keeps_damped ? &elm->damped : NULL};
-    NN__TRY(nn__design_create(job, &fitted->network, data, nn__kernels_for(NN_F64),
-                              (int)f.n_workers, &f.design));
+    folding f = {.damped = keeps_damped ? &elm->damped : NULL};
+    NN__TRY(nn__design_create(job, &fitted->network, data, nn__kernels_for(NN_F64), data->x.rows,
+                              &f.design));
 
     *n_done = 0;
     const bool are_few = elm->rows.height == 0 && data->x.rows < f.design.n_unknowns;

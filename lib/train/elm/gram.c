@@ -88,11 +88,9 @@ static nn_status open_summing(nn__job *job, const nn__network *network, const nn
 {
     nn__arena *arena = &job->scratch;
     const nn__kernels *kernels = nn__kernels_for(arithmetic == NN__GRAM_FLOAT64 ? NN_F64 : NN_F32);
-    const int n_workers =
-        nn__job_workers(job, nn__elm_row_work(network, data) * (double)data->x.rows);
     *s =
         (summing){.kernel = arithmetic == NN__GRAM_INT8 ? nn__current_isa()->gram8 : kernels->gram};
-    NN__TRY(nn__design_create(job, network, data, kernels, n_workers, &s->design));
+    NN__TRY(nn__design_create(job, network, data, kernels, data->x.rows, &s->design));
 
     s->n_cols = s->design.n_cols;
     if (arithmetic == NN__GRAM_INT8 && data->task == NN__REGRESS) {
@@ -102,7 +100,7 @@ static nn_status open_summing(nn__job *job, const nn__network *network, const nn
     const int64_t padded = nn__round_up(s->n_cols, s->kernel->width);
     s->stride = nn__max(nn__design_stride(&s->design), nn__stride(kernels, padded));
     s->block_rows = NN__GRAM_WORDS * s->kernel->rows_per_word;
-    s->n_parts = nn__min(n_workers, nn__elm_most_parts(&s->design));
+    s->n_parts = nn__elm_most_parts(&s->design);
     s->parts = NN__NEW(arena, part, s->n_parts);
     for (int64_t i = 0; s->parts && i < s->n_parts; i++) {
         s->parts[i].tile = nn__allocate(arena, s->design.tile_rows, s->stride, kernels->size);

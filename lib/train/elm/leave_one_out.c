@@ -58,9 +58,7 @@ nn_status nn__probe_create(nn__job *job, nn__fitted *fitted, const nn__dataset *
     const int64_t n_rows = nn__min(n_recent, nn__clamp(affordable, FEWEST_ROWS, MOST_ROWS));
 
     nn__design design;
-    NN__TRY(nn__design_create(
-        job, network, data, nn__kernels_for(NN_F64),
-        nn__job_workers(job, nn__elm_row_work(network, data) * (double)n_rows), &design));
+    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64), n_rows, &design));
     int64_t *sample = NN__NEW(arena, int64_t, n_rows);
     const nn__grid rows = nn__design_grid(arena, &design, n_rows);
     *probe = (nn__probe){.basis = basis, .root_weights = NN__NEW(arena, double, n_rows)};

@@ -22,7 +22,7 @@ nn_status nn__polish(nn__job *job, const nn__network *network, const nn__dataset
     nn__arena *arena = &job->scratch;
     const int64_t n = solution.cols;
     nn__design design;
-    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64), 1, &design));
+    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64), 0, &design));
     const nn__grid tile = nn__design_grid(arena, &design, design.tile_rows);
     long double *sums = nn__allocate(arena, solution.rows, n, sizeof *sums);
     const nn__grid step = nn__grid_create(arena, solution.rows, n);

@@ -131,7 +131,10 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
     const double start = fmax(elm->ridge, lowest);
     double least = cross_validation_error(basis, start, n_rows);
     elm->ridge = start;
-    for (int k = 2 * doublings; k >= -doublings && !stand_still(basis); k--) {
+    elm->rows_at_choice = fitted->report.rows_seen;
+    if (stand_still(basis))
+        return;
+    for (int k = 2 * doublings; k >= -doublings; k--) {
         const double ridge = fmax(start * pow(3, k), lowest);
         const double error = cross_validation_error(basis, ridge, n_rows);
         if (error < 0.9995 * least) {
@@ -139,7 +142,6 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
             elm->ridge = ridge;
         }
     }
-    elm->rows_at_choice = fitted->report.rows_seen;
 }
 
 /* ---- Solving -------------------------------------------------------------------------------- */
