@@ -71,7 +71,7 @@ void KERNEL(multiply_transposed)(const nn__product *product)
 {
     if (is_narrow(product->depth, product->cols))
         sum_layer(product, product->activation, true);
-    else if (product->activation == NN__TANH) /* the default gets a loop with no tests in it */
+    else if (product->activation == NN__TANH) /* the costliest in common use */
         sum_layer(product, NN__TANH, false);
     else
         sum_layer(product, product->activation, false);
