@@ -40,7 +40,8 @@ static bool convert(nn__reader *reader, const nn_matrix *x, nn__rows rows)
     const nn__kernels *kernels = reader->kernels;
     const nn__scaling *scaling = reader->scaler ? &reader->scaler->scaling : NULL;
     nn__tile *tile = &reader->tile;
-    tile->is_transposed = reader->transposes && rows.count == nn__transposed_rows(kernels);
+    tile->is_transposed =
+        reader->transposes && scaling && !rows.index && rows.count == nn__transposed_rows(kernels);
     tile->stride = tile->is_transposed ? rows.count : nn__stride(kernels, x->cols);
     return tile->is_transposed ? kernels->convert_transposed(x, rows.first, scaling, tile->values)
                                : kernels->convert(x, rows, scaling, tile->values, tile->stride);

@@ -9,7 +9,7 @@ typedef struct nn__reader {
     nn_matrix x;
     const nn__kernels *kernels;
     const nn__scaler *scaler; /* NULL reads the values as they are */
-    bool transposes; /* full tiles; its owner may set this if it scales, and reads rows in order */
+    bool transposes;          /* if set, each dense tile that can be is read transposed */
     nn__tile tile;
     double *spread_rows;    /* CSR rows on their way to a dense tile */
     nn__entry *row_entries; /* one row on its way to a sparse tile */

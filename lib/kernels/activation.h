@@ -1,3 +1,4 @@
+/* Any activation on one vector. */
 #pragma once
 
 #include "kernels/elementary.h"

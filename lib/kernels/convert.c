@@ -202,18 +202,22 @@ INLINE vint transpose_band(conversion c, scales s, int32_t type, int64_t col, in
     return checks;
 }
 
-/* Into a transposed tile: one column, whose values are `step` apart. */
-INLINE vint copy_column(conversion c, scales s, int32_t type, int64_t step, int64_t col)
+/* Into a transposed tile: column after column, whose values are `step` apart. */
+INLINE vint copy_columns(conversion c, nn__scaling scaling, int32_t type, int64_t step)
 {
     const int64_t size = nn__type_size(type);
-    const char *column = (const char *)c.source->values + col * c.source->col_stride * size;
-    s = (scales){v_set(s.center[0]), v_set(s.gain[0]), v_set(s.limit[0]),
-                 v_set(s.mean[0]),   s.is_set,         s.fills};
     vint checks = {0};
-    for (int64_t i = 0; i < c.rows.count; i += LANES) {
-        const char *values = column + (c.rows.first + i) * step * size;
-        __builtin_prefetch(values + c.rows.count * step * size);
-        store(&c, col * c.stride + i, scale(&s, load(values, type, step, LANES), &checks), LANES);
+    for (int64_t col = 0; col < c.source->cols; col++) {
+        const char *column = (const char *)c.source->values + col * c.source->col_stride * size;
+        const scales s = {
+            v_set(scaling.center[col]), v_set(scaling.gain[col]), v_set(scaling.limit[col]),
+            v_set(scaling.mean[col]),   .is_set = true,           .fills = scaling.fills};
+        for (int64_t i = 0; i < c.rows.count; i += LANES) {
+            const char *values = column + (c.rows.first + i) * step * size;
+            __builtin_prefetch(values + c.rows.count * step * size);
+            store(&c, col * c.stride + i, scale(&s, load(values, type, step, LANES), &checks),
+                  LANES);
+        }
     }
     return checks;
 }
@@ -237,12 +241,11 @@ INLINE bool transpose_from(const conversion *c, int32_t type)
     const int64_t step = c->source->row_stride;
     vint checks = {0};
 
+    /* In each pair of branches, the first is the usual case with a loop of its own. */
     if (step == 1)
-        for (int64_t col = 0; col < c->source->cols; col++)
-            checks |= copy_column(*c, scales_at(&scaling, col), type, 1, col);
+        checks = copy_columns(*c, scaling, type, 1);
     else if (c->source->col_stride != 1)
-        for (int64_t col = 0; col < c->source->cols; col++)
-            checks |= copy_column(*c, scales_at(&scaling, col), type, step, col);
+        checks = copy_columns(*c, scaling, type, step);
     else if (scaling.center && !scaling.fills)
         checks = transpose_rows(*c, scaling, type); // NOLINT(bugprone-branch-clone)
     else
@@ -285,7 +288,7 @@ bool KERNEL_FOR(convert, ISA, 64)(const nn_matrix *source, nn__rows rows,
 bool KERNEL_FOR(convert_transposed, ISA, 32)(const nn_matrix *source, int64_t first,
                                              const nn__scaling *scaling, void *target)
 {
-    const nn__rows rows = {NULL, first, 2 * TRANSPOSED_ROWS};
+    const nn__rows rows = {NULL, first, NN__TRANSPOSED_PANELS * (NN__PANEL_BYTES / sizeof(float))};
     return convert(&(conversion){source, rows, scaling, NN_F32, target, rows.count}, true);
 }
 

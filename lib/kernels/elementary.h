@@ -40,7 +40,7 @@ INLINE exp_parts v_exp_parts(vreal x, bool is_careful)
     return parts;
 }
 
-/* a E + b O, without rounding the larger term. */
+/* a E + b O, without rounding the larger term. In float32, E is 1. */
 INLINE vreal v_mix(exp_parts e, vreal a, vreal b)
 {
     return BY_PRECISION(v_fma(b, e.odd, a), v_fma(a, e.even, b * e.odd));
@@ -53,8 +53,8 @@ INLINE vreal v_exp(vreal x)
     return (e.even + e.odd) / (e.even - e.odd) * e.power;
 }
 
-/* (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0. It levels out faster than a
- * careless error grows. */
+/* (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0. It needs no careful parts,
+ * since it levels out faster than their error grows. */
 INLINE vreal v_tanh(vreal x)
 {
     const real saturated = BY_PRECISION(10, 20);

@@ -2,8 +2,7 @@
  *
  * A `void *` here points to reals of the table's precision, and strides count reals. Kernels work
  * in whole vectors, so the rows of the library's own matrices are padded to whole panels; a kernel
- * may read and write that padding. Only conversions touch the caller's memory, and they are exact.
- */
+ * may read and write that padding. The caller's memory has none: only conversions touch it. */
 #pragma once
 
 #include "base/element.h"
@@ -183,7 +182,7 @@ typedef struct nn__kernels {
     void (*multiply)(const nn__product *product);
     void (*activate)(int activation, const void *z, void *values, int64_t count);
 
-    /* The first largest column of each row. */
+    /* The first largest column of each row. NaN counts as -infinity. */
     void (*best_columns)(const void *scores, int64_t stride, int64_t rows, int64_t cols,
                          int64_t *best);
     /* In place: the logistic function or softmax of a s + b s |s|, where link is (a, b). */
@@ -210,11 +209,12 @@ typedef struct nn__kernels {
     void (*sparse_both)(const nn__tile *x, nn__sparse by_input, const void *biases, int64_t n_units,
                         void *z, int64_t stride);
 
-    /* The same jobs on a transposed tile. There is always a scaling, and a product is a layer's
-     * forward one, with a bias. */
+    /* The same jobs on a transposed tile. `scaling` must be set, and `weights` are packed, with the
+     * bias in row `n_inputs`. */
     bool (*convert_transposed)(const nn_matrix *source, int64_t first, const nn__scaling *scaling,
                                void *target);
-    void (*multiply_transposed)(const nn__product *product);
+    void (*dense_transposed)(const void *x, const void *weights, int64_t n_inputs, int64_t n_units,
+                             int activation, void *z);
     void (*sparse_transposed)(const void *x, nn__sparse by_unit, const void *biases,
                               int64_t n_units, void *z);
     void (*best_transposed)(const void *scores, int64_t cols, int64_t *best);

@@ -5,13 +5,14 @@
  */
 static const real lowest_exponent = BY_PRECISION(-30, -100);
 
-/* The largest score of each lane. */
+/* The largest score of each lane, where NaN counts as -infinity. */
 INLINE vreal largest_scores(const real *row, int64_t cols)
 {
     const int64_t last = (cols - 1) & -(int64_t)LANES;
-    vreal largest = v_first(v_load(row + last), cols - last, -INFINITY);
+    vreal largest =
+        v_max_number(v_first(v_load(row + last), cols - last, -INFINITY), v_set(-INFINITY));
     for (int64_t j = 0; j < last; j += LANES)
-        largest = v_max(largest, v_load(row + j));
+        largest = v_max_number(v_load(row + j), largest);
     return largest;
 }
 
@@ -27,7 +28,7 @@ void KERNEL(best_columns)(const void *scores, int64_t stride, int64_t rows, int6
         while (!found && (first += 64) < cols)
             for (int64_t j = 0; j < nn__min(64, cols - first); j += LANES)
                 found |= (uint64_t)v_equal(v_load(row + first + j), largest) << j;
-        best[i] = nn__min(found ? first + __builtin_ctzll(found) : 0, cols - 1);
+        best[i] = found && largest[0] > -INFINITY ? first + __builtin_ctzll(found) : 0;
     }
 }
 
@@ -39,7 +40,9 @@ void KERNEL(best_transposed)(const void *scores, int64_t cols, int64_t *best)
         const real *column = (const real *)scores + first;
         vreal largest[VECTORS];
         vint where[VECTORS] = {0};
-        memcpy(largest, column, sizeof largest);
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            largest[v] = v_max_number(v_load(column + v * LANES), v_set(-INFINITY));
         vint col = {0};
         for (int64_t j = 1; j < cols; j++) {
             col += 1;
@@ -47,7 +50,7 @@ void KERNEL(best_transposed)(const void *scores, int64_t cols, int64_t *best)
             for (int v = 0; v < VECTORS; v++) {
                 const vreal score = v_load(column + j * TRANSPOSED_ROWS + v * LANES);
                 where[v] = (vint)v_select(score > largest[v], (vreal)col, (vreal)where[v]);
-                largest[v] = v_max(score, largest[v]);
+                largest[v] = v_max_number(score, largest[v]);
             }
         }
         integer found[VECTORS * LANES];

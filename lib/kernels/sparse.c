@@ -52,9 +52,12 @@ void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_uni
     }
 }
 
+/* The vectors of rows that a sparse unit sums side by side. */
+enum { UNIT_VECTORS = 4 };
+
 /* One unit on `vectors` vectors of rows. The lanes hold rows, so its inputs need no gather. */
 INLINE void sum_unit(const real *columns, int64_t stride, int vectors, const nn__entry *e,
-                     const nn__entry *end, real bias, vreal sums[4])
+                     const nn__entry *end, real bias, vreal sums[UNIT_VECTORS])
 {
     UNROLL
     for (int v = 0; v < vectors; v++)
@@ -71,13 +74,14 @@ void KERNEL(sparse_transposed)(const void *x, nn__sparse by_unit, const void *bi
                                int64_t n_units, void *z)
 {
     for (int64_t unit = 0; unit < n_units; unit++) {
-        for (int64_t first = 0; first < TRANSPOSED_ROWS; first += 4 * LANES) {
-            vreal sums[4];
-            sum_unit(
-                (const real *)x + first, TRANSPOSED_ROWS, 4, by_unit.entries + by_unit.starts[unit],
-                by_unit.entries + by_unit.starts[unit + 1], ((const real *)biases)[unit], sums);
+        for (int64_t first = 0; first < TRANSPOSED_ROWS; first += UNIT_VECTORS * LANES) {
+            vreal sums[UNIT_VECTORS];
+            sum_unit((const real *)x + first, TRANSPOSED_ROWS, UNIT_VECTORS,
+                     by_unit.entries + by_unit.starts[unit],
+                     by_unit.entries + by_unit.starts[unit + 1], ((const real *)biases)[unit],
+                     sums);
             UNROLL
-            for (int v = 0; v < 4; v++)
+            for (int v = 0; v < UNIT_VECTORS; v++)
                 v_store((real *)z + unit * TRANSPOSED_ROWS + first + v * LANES, sums[v]);
         }
     }
@@ -88,12 +92,12 @@ INLINE void evaluate_units(const real *columns, int vectors, int64_t rows, nn__s
                            const real *biases, int64_t unit, int64_t n_units, real *z,
                            int64_t stride)
 {
-    vreal squares[4][LANES];
+    vreal squares[UNIT_VECTORS][LANES];
     for (int u = 0; u < LANES; u++) {
         const bool exists = unit + u < n_units;
         const nn__entry *e = by_unit.entries + (exists ? by_unit.starts[unit + u] : 0);
         const nn__entry *end = by_unit.entries + (exists ? by_unit.starts[unit + u + 1] : 0);
-        vreal sums[4];
+        vreal sums[UNIT_VECTORS];
         sum_unit(columns, vectors * LANES, vectors, e, end, biases[unit + u], sums);
         UNROLL
         for (int v = 0; v < vectors; v++)
@@ -110,17 +114,18 @@ void KERNEL(sparse_units)(const nn__tile *x, int64_t n_inputs, nn__sparse by_uni
                           const void *biases, int64_t n_units, void *scratch, void *z,
                           int64_t stride)
 {
-    _Static_assert(4 * LANES <= NN__SPARSE_ROWS, "the scratch holds four vectors of rows");
-    for (int64_t first = 0; first < x->rows; first += 4 * LANES) {
-        const int64_t rows = nn__min(4 * LANES, x->rows - first);
+    _Static_assert(UNIT_VECTORS * LANES <= NN__SPARSE_ROWS, "the scratch holds them");
+    for (int64_t first = 0; first < x->rows; first += UNIT_VECTORS * LANES) {
+        const int64_t rows = nn__min(UNIT_VECTORS * LANES, x->rows - first);
         const nn__panels source = {(real *)x->values + first * x->stride, x->stride, PANEL};
-        const nn__panels columns = {scratch, rows > LANES ? 4 * LANES : LANES, PANEL};
+        const nn__panels columns = {scratch, rows > LANES ? UNIT_VECTORS * LANES : LANES, PANEL};
         real *target = (real *)z + first * stride;
 
         KERNEL(transpose)(source, rows, n_inputs, columns);
         for (int64_t unit = 0; unit < n_units; unit += LANES) {
             if (rows > LANES)
-                evaluate_units(scratch, 4, rows, by_unit, biases, unit, n_units, target, stride);
+                evaluate_units(scratch, UNIT_VECTORS, rows, by_unit, biases, unit, n_units, target,
+                               stride);
             else
                 evaluate_units(scratch, 1, rows, by_unit, biases, unit, n_units, target, stride);
         }

@@ -28,7 +28,7 @@ DECLARE(nn__kernels, sparse_gradient);
 DECLARE(nn__kernels, sparse_units);
 DECLARE(nn__kernels, sparse_both);
 DECLARE(nn__kernels, convert_transposed);
-DECLARE(nn__kernels, multiply_transposed);
+DECLARE(nn__kernels, dense_transposed);
 DECLARE(nn__kernels, sparse_transposed);
 DECLARE(nn__kernels, best_transposed);
 DECLARE(nn__kernels, probabilities_transposed);
@@ -57,6 +57,10 @@ INLINE void v_store(real *target, vreal v)
 {
     memcpy(target, &v, sizeof v);
 }
+
+#ifndef v_max_number
+#define v_max_number v_max
+#endif
 
 #ifndef v_equal
 INLINE unsigned v_equal(vreal a, vreal b)

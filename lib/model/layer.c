@@ -139,28 +139,39 @@ bool nn__layer_equal(const nn__layer *a, const nn__layer *b)
                       n_entries(a) * (int64_t)sizeof(nn__entry));
 }
 
+static void apply_transposed(const nn__layer *layer, int activation, const nn__tile *x,
+                             void *outputs)
+{
+    const nn__kernels *kernels = layer->kernels;
+    if (nn__layer_is_sparse(layer)) {
+        kernels->sparse_transposed(x->values, layer->by_unit, layer->packed, layer->n_units,
+                                   outputs);
+        kernels->activate(activation, outputs, outputs, layer->n_units * x->rows);
+    } else {
+        kernels->dense_transposed(x->values, layer->packed, layer->n_inputs, layer->n_units,
+                                  activation, outputs);
+    }
+}
+
 void nn__layer_apply(const nn__layer *layer, int activation, const nn__tile *x, void *scratch,
                      void *outputs, int64_t stride)
 {
     const nn__kernels *kernels = layer->kernels;
-    if (x->values && !nn__layer_is_sparse(layer)) {
-        const nn__product product = {.rows = x->rows,
-                                     .depth = layer->n_inputs,
-                                     .cols = layer->n_units,
-                                     .a = x->values,
-                                     .a_row_stride = x->stride,
-                                     .a_depth_stride = 1,
-                                     .b = nn__layer_panels(layer),
-                                     .c = nn__row_major(kernels, outputs, stride),
-                                     .activation = activation,
-                                     .has_bias = true};
-        (x->is_transposed ? kernels->multiply_transposed : kernels->multiply)(&product);
+    if (x->is_transposed) {
+        apply_transposed(layer, activation, x, outputs);
         return;
     }
-    if (x->is_transposed) {
-        kernels->sparse_transposed(x->values, layer->by_unit, layer->packed, layer->n_units,
-                                   outputs);
-        kernels->activate(activation, outputs, outputs, layer->n_units * x->rows);
+    if (x->values && !nn__layer_is_sparse(layer)) {
+        kernels->multiply(&(nn__product){.rows = x->rows,
+                                         .depth = layer->n_inputs,
+                                         .cols = layer->n_units,
+                                         .a = x->values,
+                                         .a_row_stride = x->stride,
+                                         .a_depth_stride = 1,
+                                         .b = nn__layer_panels(layer),
+                                         .c = nn__row_major(kernels, outputs, stride),
+                                         .activation = activation,
+                                         .has_bias = true});
         return;
     }
     if (x->values)

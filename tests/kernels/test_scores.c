@@ -38,6 +38,22 @@ static void the_first_of_the_largest_scores_wins(void)
     }
 }
 
+static void a_score_that_is_not_a_number_loses(void)
+{
+    const double cases[][4] = {{NAN, -INFINITY, INFINITY, 2}, {-INFINITY, INFINITY, NAN, 1},
+                               {INFINITY, NAN, -INFINITY, 0}, {NAN, -5, NAN, 1},
+                               {NAN, -INFINITY, NAN, 0},      {NAN, NAN, NAN, 0}};
+    for (int k = 0; k < NN__COUNT(cases); k++) {
+        begin_case("case %d", k);
+        const matrix scores = filled_matrix(ROW_MAJOR, 1, 3, -INFINITY);
+        for (int j = 0; j < 3; j++)
+            put(scores, 0, j, cases[k][j]);
+        int64_t best = -1;
+        kernels->best_columns(scores.values, scores.stride, 1, 3, &best);
+        expect_equal(best, cases[k][3]);
+    }
+}
+
 static void check_probabilities(bool softmax, int cols, double scale)
 {
     begin_case("softmax %d, %d columns within %g", softmax, cols, scale);
@@ -154,6 +170,7 @@ int main(void)
 {
     const kernel_test tests[] = {
         TEST(the_first_of_the_largest_scores_wins),
+        TEST(a_score_that_is_not_a_number_loses),
         TEST(probabilities_follow_the_link),
         TEST(huge_scores_give_probabilities_of_0_and_1),
         TEST(losses_and_gradients_follow_their_formulas),

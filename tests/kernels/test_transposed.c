@@ -15,22 +15,21 @@ static void check_dense_layer(int activation, int depth, int cols)
     const matrix x = random_matrix(ROW_MAJOR, rows, depth);
     const matrix weights = random_matrix(PACKED, depth + 1, cols);
     const matrix expected = filled_matrix(ROW_MAJOR, rows, cols, NAN);
-    nn__product product = {rows,
-                           depth,
-                           cols,
-                           x.values,
-                           x.stride,
-                           1,
-                           weights.panels,
-                           expected.panels,
-                           .activation = activation,
-                           .has_bias = true};
+    const nn__product product = {rows,
+                                 depth,
+                                 cols,
+                                 x.values,
+                                 x.stride,
+                                 1,
+                                 weights.panels,
+                                 expected.panels,
+                                 .activation = activation,
+                                 .has_bias = true};
     kernels->multiply(&product);
 
     const matrix found = filled_matrix(ROW_MAJOR, cols, rows, NAN);
-    product.a = transposed(x).values;
-    product.c = found.panels;
-    kernels->multiply_transposed(&product);
+    kernels->dense_transposed(transposed(x).values, weights.values, depth, cols, activation,
+                              found.values);
     expect_transpose_of(expected, found);
 }
 
@@ -64,7 +63,7 @@ static void sparse_layers_agree(void)
     }
 }
 
-static void labels_agree_among_ties(void)
+static void labels_agree_among_ties_and_overflows(void)
 {
     const int64_t rows = nn__transposed_rows(kernels);
     for (int cols = 1; cols <= 41; cols = next_length(cols)) {
@@ -72,6 +71,9 @@ static void labels_agree_among_ties(void)
         const matrix scores = filled_matrix(ROW_MAJOR, rows, cols, NAN);
         for (int64_t k = 0; k < rows * cols; k++)
             put(scores, k / cols, k % cols, (double)below(cols) - 30);
+        for (int64_t k = 0; k < rows * cols / 2; k++)
+            if (below(4) > 0)
+                put(scores, k / cols, k % cols, below(2) ? NAN : -INFINITY);
         int64_t *expected = NEW(int64_t, rows);
         int64_t *found = NEW(int64_t, rows);
         kernels->best_columns(scores.values, scores.stride, rows, cols, expected);
@@ -103,7 +105,7 @@ int main(void)
     const kernel_test tests[] = {
         TEST(dense_layers_agree),
         TEST(sparse_layers_agree),
-        TEST(labels_agree_among_ties),
+        TEST(labels_agree_among_ties_and_overflows),
         TEST(probabilities_agree),
     };
     return run_tests(tests, NN__COUNT(tests));

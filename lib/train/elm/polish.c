@@ -22,7 +22,9 @@ nn_status nn__polish(nn__job *job, const nn__network *network, const nn__dataset
     nn__arena *arena = &job->scratch;
     const int64_t n = solution.cols;
     nn__design design;
-    NN__TRY(nn__design_create(job, network, data, nn__kernels_for(NN_F64), 0, &design));
+    const int64_t n_parallel_rows = 0;
+    NN__TRY(
+        nn__design_create(job, network, data, nn__kernels_for(NN_F64), n_parallel_rows, &design));
     const nn__grid tile = nn__design_grid(arena, &design, design.tile_rows);
     long double *sums = nn__allocate(arena, solution.rows, n, sizeof *sums);
     const nn__grid step = nn__grid_create(arena, solution.rows, n);
