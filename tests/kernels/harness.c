@@ -243,6 +243,11 @@ nn__tile sparse_tile(matrix m)
     return (nn__tile){m.rows, .sparse = lists_of(m)};
 }
 
+nn__product product_of(matrix a, matrix b, matrix c)
+{
+    return (nn__product){a.rows, a.cols, c.cols, a.values, a.stride, 1, b.panels, .c = c.panels};
+}
+
 /* ---- References that several tests share ---------------------------------------------------- */
 
 bounded product_at(double start, matrix a, matrix b, int64_t i, int64_t j)

@@ -85,6 +85,9 @@ nn__tile dense_tile(matrix m);
 nn__tile sparse_tile(matrix m);
 matrix transposed(matrix m);
 
+/* C = A B, with no bias or activation. */
+nn__product product_of(matrix a, matrix b, matrix c);
+
 /* Element (i, j) of start + A B, where only the first a.cols rows of B count, and a bound on its
  * rounding error in any order of summation. */
 typedef struct bounded {

@@ -13,11 +13,6 @@ static double slope(int activation, double f)
     }
 }
 
-static nn__product product_of(matrix a, matrix b, matrix c)
-{
-    return (nn__product){a.rows, a.cols, c.cols, a.values, a.stride, 1, b.panels, .c = c.panels};
-}
-
 static void check_product(int use, int rows, int depth, int cols)
 {
     const int activation = use == FORWARD || use == BACKWARD ? (int)below(NN__N_ACTIVATIONS) : 0;

@@ -15,16 +15,9 @@ static void check_dense_layer(int activation, int depth, int cols)
     const matrix x = random_matrix(ROW_MAJOR, rows, depth);
     const matrix weights = random_matrix(PACKED, depth + 1, cols);
     const matrix expected = filled_matrix(ROW_MAJOR, rows, cols, NAN);
-    const nn__product product = {rows,
-                                 depth,
-                                 cols,
-                                 x.values,
-                                 x.stride,
-                                 1,
-                                 weights.panels,
-                                 expected.panels,
-                                 .activation = activation,
-                                 .has_bias = true};
+    nn__product product = product_of(x, weights, expected);
+    product.activation = activation;
+    product.has_bias = true;
     kernels->multiply(&product);
 
     const matrix found = filled_matrix(ROW_MAJOR, cols, rows, NAN);

@@ -21,7 +21,7 @@ static void check_rows_match_batch(const nn_model *model, const nn_matrix *x)
         assert_true(!has_label || (double)label == at(labels, i, 0));
     }
     const nn_matrix *all = scores(model, x);
-    for (int64_t count = 1; count < x->rows; count += 4 + count / 8)
+    for (int64_t count = 1; count < x->rows; count += 4)
         assert_same(scores(model, rows_of(x, 1, count)), rows_of(all, 1, count));
 }
 
