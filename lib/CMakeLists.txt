@@ -1,11 +1,17 @@
 include(../cmake/LibraryFlags.cmake)
 add_subdirectory(kernels)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     base/*.c linalg/*.c data/*.c model/*.c train/*.c io/*.c api/*.c)
-add_library(shallownn_objects OBJECT ${sources} kernels/dispatch.c)
-target_link_libraries(shallownn_objects PRIVATE shallownn::blas)
-set(objects $<TARGET_OBJECTS:shallownn_objects> ${kernel_objects})
+# What loads a model and predicts. It links with api/no_training.c in place of the rest.
+file(GLOB sources CONFIGURE_DEPENDS base/*.c platform/*.c runtime/*.c export/*.c api/*.c)
+list(FILTER sources EXCLUDE REGEX "api/(train|no_training)\\.c")
+add_library(shallownn_predictor OBJECT ${sources} kernels/dispatch.c)
+set(predictor_objects $<TARGET_OBJECTS:shallownn_predictor> ${prediction_kernels})
+set(predictor_objects ${predictor_objects} PARENT_SCOPE)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS train/*.c)
+add_library(shallownn_learners OBJECT ${sources} api/train.c kernels/training/dispatch.c)
+target_link_libraries(shallownn_learners PRIVATE shallownn::blas)
+set(objects ${predictor_objects} $<TARGET_OBJECTS:shallownn_learners> ${training_kernels})
 
 add_library(shallownn SHARED ${objects})
 add_library(shallownn_static STATIC ${objects})

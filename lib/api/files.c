@@ -1,7 +1,7 @@
 /* Saving, loading and exporting. */
-#include "io/disk.h"
-#include "io/export_c.h"
-#include "io/file.h"
+#include "export/c_source.h"
+#include "platform/disk.h"
+#include "runtime/file.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Setting and reading by key. */
 #include "api/results.h"
-#include "data/view.h"
+#include "runtime/view.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static nn_status refuse_key(int32_t kind, const char *key)
     for (int32_t other = NN_PERCEPTRON; other <= NN_ELM; other++)
         if (nn__find_option(other, key) >= 0 || find_result(other, key) >= 0)
             return nn__fail(NN_ERROR_OPTION, "%s is not a key of the %s, but of another model", key,
-                            nn__kind_names[kind]);
+                            nn__kinds[kind].name);
     return nn__fail(NN_ERROR_OPTION, "unknown key \"%.100s\"", key);
 }
 

@@ -1,8 +1,8 @@
 /* The version, the build and the last error. */
 #include "kernels/kernels.h"
-#include "linalg/gate.h"
+#include "platform/once.h"
+#include "runtime/training.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 #define TEXT(number) #number
@@ -23,8 +23,7 @@ static void describe_build(void)
 
 const char *nn_build_info(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, describe_build);
+    NN__ONCE(describe_build);
     return build_info;
 }
 

@@ -1,6 +1,6 @@
 /* The public metrics. */
-#include "data/labels.h"
-#include "data/view.h"
+#include "runtime/labels.h"
+#include "runtime/view.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,8 +15,8 @@ static nn_status check_pair(const nn_matrix *truth, const nn_matrix *predicted)
                         LLD(predicted->cols));
     if (truth->rows == 0 || truth->cols == 0)
         return nn__fail(NN_ERROR_DATA, "truth is empty: a metric needs at least one value");
-    NN__TRY(nn__check_values("truth", truth, DBL_MAX, false));
-    return nn__check_values("predicted", predicted, DBL_MAX, false);
+    NN__TRY(nn__check_values("truth", truth, DBL_MAX, NN__NAN_REFUSED));
+    return nn__check_values("predicted", predicted, DBL_MAX, NN__NAN_REFUSED);
 }
 
 nn_status nn_accuracy(const nn_matrix *truth, const nn_matrix *predicted, double *accuracy)

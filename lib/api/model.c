@@ -1,5 +1,5 @@
 /* Making, copying and naming models. */
-#include "model/model.h"
+#include "runtime/model.h"
 
 nn_status nn_model_create(int32_t kind, nn_model **model)
 {
@@ -22,11 +22,8 @@ nn_status nn_model_clone(const nn_model *model, int32_t parts, nn_model **copy)
         return nn__fail(NN_ERROR_ARGUMENT, "parts is %d, which is none of NN_CLONE_*", parts);
     if (parts == NN_CLONE_SERVING)
         NN__TRY(nn__require_solved(model));
-    if (parts == NN_CLONE_EMPTY) {
-        NN__TRY(nn__require_network(model));
-        if (model->fitted->report.solver == NN__SOLVER_AUTO)
-            return nn__fail(NN_ERROR_STATE, "NN_CLONE_EMPTY needs an ELM that was fitted to rows");
-    }
+    if (parts == NN_CLONE_EMPTY)
+        NN__TRY(nn__require_predictor(model));
     return nn__model_deliver(nn__model_copy(model, parts, copy), copy);
 }
 

@@ -1,6 +1,6 @@
 #include "api/results.h"
 
-#include "train/elm/elm.h"
+#include "runtime/training.h"
 
 enum { ALL = NN__FOR_ALL, PERCEPTRON = NN__FOR_PERCEPTRON, MLP = NN__FOR_MLP, ELM = NN__FOR_ELM };
 
@@ -87,28 +87,29 @@ static nn__setting biases(const nn__layer *layer, nn__arena *scratch)
 
 static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena *scratch)
 {
-    const nn__network *network = &fitted->network;
-    const nn__scaling *scaling = &network->scaler.scaling;
+    const nn__predictor *predictor = &fitted->predictor;
+    const nn__scaling *scaling = &predictor->encoder.scaling;
     const nn__report *report = &fitted->report;
-    const int64_t n_features = network->scaler.n_features;
+    const int64_t n_features = predictor->encoder.n_features;
     switch (index) {
     case N_FEATURES: return integer(n_features);
-    case N_OUTPUTS: return integer(nn__n_outputs(network));
-    case N_CLASSES: return integer(network->labels.count);
-    case N_LAYERS: return integer(network->n_layers);
-    case TASK: return text(nn__task_names[network->task]);
-    case PRECISION: return text(nn__precision_names[network->kernels->type]);
+    case N_OUTPUTS: return integer(nn__n_outputs(predictor));
+    case N_CLASSES: return integer(predictor->output.labels.count);
+    case N_LAYERS: return integer(predictor->n_layers);
+    case TASK: return text(nn__task_names[predictor->output.task]);
+    case PRECISION: return text(nn__precision_names[predictor->kernels->type]);
     case MISSING: return text(nn__missing_names[scaling->fills]);
-    case LABELS: return array(network->labels.values, NN_I64, network->labels.count);
+    case LABELS:
+        return array(predictor->output.labels.values, NN_I64, predictor->output.labels.count);
     case CENTER: return array(scaling->center, NN_F64, n_features);
     case GAIN: return array(scaling->gain, NN_F64, n_features);
     case LIMIT: return array(scaling->limit, NN_F64, n_features);
     case MEAN: return array(scaling->mean, NN_F64, n_features);
-    case BIASES: return biases(network->layers, scratch);
-    case CALIBRATION: return array(network->link, NN_F64, 2);
-    case N_HIDDEN: return integer(nn__output_layer(network)->n_inputs);
-    case ACTIVATION: return text(nn__activation_names[network->activation]);
-    case RIDGE: return real(fitted->state.elm.ridge);
+    case BIASES: return biases(predictor->layers, scratch);
+    case CALIBRATION: return array(predictor->output.calibration, NN_F64, 2);
+    case N_HIDDEN: return integer(nn__output_layer(predictor)->n_inputs);
+    case ACTIVATION: return text(nn__activation_names[predictor->layers->activation]);
+    case RIDGE: return real(report->ridge);
     case SOLVER: return text(nn__solver_names[report->solver]);
     case VALIDATION_ERROR: return real(report->validation_error);
     case WEIGHT_DECAY: return real(report->weight_decay);
@@ -125,16 +126,16 @@ nn_status nn__get_result(const nn_model *model, int64_t index, nn__arena *scratc
 {
     const nn__fitted *fitted = model->fitted;
     if (index == KIND) {
-        *value = text(nn__kind_names[model->kind]);
+        *value = text(nn__kinds[model->kind].name);
     } else if (index == FITTED) {
-        *value = integer(fitted && !fitted->state.elm.is_solve_due);
+        *value = integer(fitted && fitted->predictor.readiness == NN__READY);
     } else if (index == ROWS_SEEN) {
         *value = integer(fitted ? fitted->report.rows_seen : 0);
     } else if (!fitted) {
-        return nn__require_network(model);
+        return nn__require_predictor(model);
     } else if (index == RANK) {
-        *value = integer(0);
-        return nn__elm_rank(fitted, &value->integer);
+        *value = integer(fitted->report.rank);
+        return value->integer >= 0 ? NN_OK : nn__compute_rank(fitted, &value->integer);
     } else {
         *value = of_fitted(fitted, index, scratch);
     }

@@ -1,7 +1,7 @@
 /* The read-only keys: what a fit chose or found. */
 #pragma once
 
-#include "model/model.h"
+#include "runtime/model.h"
 
 /* Result `index` of all kinds, or NULL past the last. */
 const nn__key *nn__result_key(int64_t index);

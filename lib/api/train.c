@@ -1,7 +1,9 @@
-/* Training, and what it borrows. */
+/* The calls that change what a model has learnt, and what a fit borrows. */
 #include "train/train.h"
 
-#include "data/view.h"
+#include "train/training.h"
+
+#include <string.h>
 
 nn_status nn_fit_context_create(nn_fit_context **context)
 {
@@ -97,4 +99,46 @@ nn_status nn_solve(nn_model *model)
 {
     NN__REQUIRE(model);
     return nn__solve(model);
+}
+
+nn_status nn_set_layer(nn_model *model, int64_t layer, const nn_matrix *weights,
+                       const nn_matrix *biases)
+{
+    NN__REQUIRE(model);
+    nn_matrix column;
+    NN__TRY(nn__check_dense("weights", weights));
+    NN__TRY(nn__check_vector("biases", biases, &column));
+    if (weights->rows == 0 || weights->cols == 0 || column.rows != weights->cols)
+        return nn__fail(NN_ERROR_ARGUMENT,
+                        "weights is %lld x %lld and there are %lld biases, but a layer needs an "
+                        "input, a unit, and a bias for each column",
+                        LLD(weights->rows), LLD(weights->cols), LLD(column.rows));
+    if (weights->rows > NN__MAX_FEATURES)
+        return nn__fail(NN_ERROR_LIMIT, "weights has %lld rows; the limit is %lld",
+                        LLD(weights->rows), LLD(NN__MAX_FEATURES));
+    return nn__model_set_layer(model, layer, weights, &column);
+}
+
+static nn_status set_labels(nn__arena *arena, nn_model *model, const nn_matrix *view)
+{
+    const nn__labels old = model->fitted->predictor.output.labels;
+    nn__labels labels;
+    NN__TRY(nn__labels_read(arena, view, &labels));
+    if (labels.count != old.count || old.count == 0)
+        return nn__fail(NN_ERROR_ARGUMENT, "there are %lld labels, but the model has %lld classes",
+                        LLD(labels.count), LLD(old.count));
+    int64_t *held = model->training->warmup.targets;
+    for (int64_t i = 0; i < model->training->warmup.n_rows; i++)
+        held[i] = labels.values[nn__find_class(old, held[i])];
+    memcpy(old.values, labels.values, labels.count * sizeof *labels.values);
+    return NN_OK;
+}
+
+nn_status nn_set_labels(nn_model *model, const nn_matrix *labels)
+{
+    NN__TRY(nn__require_predictor(model));
+    nn__arena arena = {0};
+    const nn_status status = set_labels(&arena, model, labels);
+    nn__arena_free(&arena);
+    return status;
 }

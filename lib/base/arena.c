@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 64 };
 
 /* One tebibyte: no real job asks for more in one piece, and below it no size can overflow. */
 static const double largest_block = 0x1p40;
@@ -12,13 +11,6 @@ static const double largest_block = 0x1p40;
 struct nn__block {
     nn__block *older;
 };
-
-/* Faulting in small pages took a sixth of a large ELM's fit. A refusal does no harm. */
-static void ask_for_huge_pages(char *start, size_t bytes)
-{
-    const size_t skipped = -(uintptr_t)start % HUGE_PAGE;
-    (void)madvise(start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
 
 void *nn__allocate(nn__arena *arena, int64_t rows, int64_t cols, int64_t element_size)
 {
@@ -39,8 +31,6 @@ void *nn__allocate(nn__arena *arena, int64_t rows, int64_t cols, int64_t element
         arena->status = nn__fail(NN_ERROR_MEMORY, "out of memory: cannot get %.0f bytes", bytes);
         return NULL;
     }
-    if (bytes >= 2 * HUGE_PAGE)
-        ask_for_huge_pages((char *)block, (size_t)bytes);
     block->older = arena->newest;
     arena->newest = block;
 

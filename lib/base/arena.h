@@ -15,8 +15,7 @@ typedef struct nn__arena {
     int64_t room_left;
 } nn__arena;
 
-/* Room on the stack for a call on a single row, to which malloc would be a large part of its time.
- */
+/* Stack memory for a call on one row, of whose time malloc would be a large part. */
 typedef struct nn__room {
     _Alignas(64) char bytes[24 * 1024];
 } nn__room;

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define NN__MAX_ROWS (INT64_C(1) << 40)
+#define NN__MAX_COUNT (INT64_C(1) << 60) /* of rows or steps, over a model's life */
 #define NN__MAX_FEATURES (INT64_C(1) << 26)
 #define NN__MAX_WEIGHTS (INT64_C(1) << 31)
 

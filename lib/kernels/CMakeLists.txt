@@ -5,23 +5,29 @@ set(flags_avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
 set(flags_avx512vnni ${flags_avx512} -mavx512vnni)
 set(flags_neondot -march=armv8.2-a+dotprod)
 
-macro(add_kernels target isa header definitions)
+# `part` is the list that gets the objects: prediction_kernels or training_kernels.
+macro(add_kernels part name isa header definitions)
+  set(target shallownn_${part}_${isa}_${name})
   add_library(${target} OBJECT ${ARGN})
   target_compile_options(${target} PRIVATE ${flags_${isa}})
   target_compile_definitions(${target} PRIVATE ISA=${isa} ISA_HEADER="kernels/isa/${header}.h"
                                                ${definitions})
-  list(APPEND kernel_objects $<TARGET_OBJECTS:${target}>)
+  list(APPEND ${part}_kernels $<TARGET_OBJECTS:${target}>)
 endmacro()
 
 # The arguments after `isa` are its extensions with an 8-bit dot product.
 macro(add_instruction_set isa)
-  set(sources activation.c gram.c optimizer.c perceptron.c product.c scores.c sparse.c table.c
-              transpose.c transposed.c)
-  add_kernels(shallownn_${isa}_f32 ${isa} ${isa} REAL_BITS=32 ${sources})
-  add_kernels(shallownn_${isa}_f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c householder.c
-              moments.c triangle.c)
+  set(sources activation.c product.c scores.c sparse.c table.c transpose.c transposed.c)
+  add_kernels(prediction f32 ${isa} ${isa} REAL_BITS=32 ${sources})
+  add_kernels(prediction f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c triangle.c)
+
+  set(sources training/gram.c training/loss.c training/optimizer.c training/perceptron.c
+              training/table.c)
+  add_kernels(training f32 ${isa} ${isa} REAL_BITS=32 ${sources})
+  add_kernels(training f64 ${isa} ${isa} REAL_BITS=64 ${sources} training/householder.c
+              training/moments.c training/rotation.c)
   foreach(variant ${isa} ${ARGN})
-    add_kernels(shallownn_${variant}_i8 ${variant} ${isa} "REAL_BITS=32;GRAM8" gram.c)
+    add_kernels(training i8 ${variant} ${isa} "REAL_BITS=32;GRAM8" training/gram.c)
   endforeach()
 endmacro()
 
@@ -33,4 +39,5 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_instruction_set(neon neondot)
 endif()
 
-set(kernel_objects ${kernel_objects} PARENT_SCOPE)
+set(prediction_kernels ${prediction_kernels} PARENT_SCOPE)
+set(training_kernels ${training_kernels} PARENT_SCOPE)

@@ -74,11 +74,6 @@ INLINE vreal scale(const scales *s, vreal x, vint *checks)
     return s->is_set ? (vreal)v_max(-s->limit, v_min(s->limit, (x - s->center) * s->gain)) : x;
 }
 
-INLINE bool were_finite(vint checks)
-{
-    return v_equal((vreal)checks, v_set(0)) == (1 << LANES) - 1;
-}
-
 INLINE void store(const conversion *c, int64_t offset, vreal x, int count)
 {
     write_lanes((char *)c->target + offset * nn__type_size(c->target_type), c->target_type, x,

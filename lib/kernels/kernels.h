@@ -1,4 +1,4 @@
-/* The vector kernels: one table for each instruction set and precision, chosen once at run time.
+/* The kernels of prediction: one table for each instruction set and precision, chosen at run time.
  *
  * A `void *` here points to reals of the table's precision, and strides count reals. Kernels work
  * in whole vectors, so the rows of the library's own matrices are padded to whole panels; a kernel
@@ -70,37 +70,6 @@ typedef struct nn__product {
     bool accumulate; /* start from C, with no bias */
 } nn__product;
 
-/* Turns rows of scores into the gradient of the loss, in place. */
-typedef struct nn__loss {
-    enum { NN__SQUARED, NN__LOGISTIC, NN__SOFTMAX } kind;
-    int64_t rows, cols, stride;
-    void *scores;
-    const void *targets;    /* laid out like the scores; -1 or +1 for NN__LOGISTIC */
-    const int64_t *classes; /* for NN__SOFTMAX */
-    const double *weights;  /* multiply each row's loss and gradient */
-} nn__loss;
-
-/* One step on `n_panels` columns of packed weights, each of n_inputs + 1 rows. */
-typedef struct nn__step {
-    int64_t n_inputs, n_panels;
-    void *weights, *gradient;
-    void *first_moment, *second_moment; /* SGD has no second moment */
-    const int64_t *touched; /* if set: step only these inputs, and zero their gradient */
-    int64_t n_touched;
-    double gradient_scale, rate, decay, beta1, beta2;
-} nn__step;
-
-/* The perceptron rule over one tile of rows, dense or sparse. Each output has a row of `stride`
- * weights, with the bias at n_inputs. `weighted_sum` gains each update times the rows before it. */
-typedef struct nn__perceptron {
-    int64_t n_inputs, n_outputs, stride;
-    void *weights, *weighted_sum;
-    double rate;
-    int64_t n_seen;
-    int64_t n_updates;
-    double weight_seen, weight_wrong;
-} nn__perceptron;
-
 /* Rows of features after scaling, or of a layer's values: `values` if dense, and otherwise
  * `sparse`.
  *
@@ -117,57 +86,6 @@ typedef struct nn__tile {
 
 enum { NN__TRANSPOSED_PANELS = 4 };
 
-/* Adds X'X, for a block of up to NN__GRAM_WORDS * rows_per_word rows, to a matrix of doubles. */
-enum { NN__GRAM_WORDS = 512 };
-
-typedef struct nn__gram_kernel {
-    int64_t rows_per_word; /* the rows that one lane holds */
-    int64_t word_size;
-    int64_t width; /* X's stride, the packed block and the sums are padded to a multiple of this */
-    double unit;   /* what a value of 1 is packed as */
-
-    /* Packs rows as those of the block from `first_row`, a multiple of 4. */
-    void (*pack)(const void *x, int64_t stride, int64_t rows, int64_t cols, void *block,
-                 int64_t first_row);
-    /* Adds the first `sum_rows` rows of the upper triangle, and some elements just below it. */
-    void (*add)(const void *block, int64_t rows, int64_t cols, double *sums, int64_t sum_rows,
-                int64_t stride);
-} nn__gram_kernel;
-
-/* Weighted sums for each column, over the values that lie in [low, high]. */
-typedef struct nn__moments {
-    double *low, *high, *shift;
-    double *weight, *zero_weight;
-    double *sum, *squares; /* of the values less `shift` */
-    double *smallest, *largest;
-} nn__moments;
-
-enum { NN__FOLD_ROWS = 96 };
-
-/* Kernels that exist in float64 alone. A triangle is the upper one of a row-major matrix. */
-typedef struct nn__double_kernels {
-    void (*add_moments)(const double *x, int64_t stride, int64_t rows, int64_t cols,
-                        const double *weights, const nn__moments *moments);
-    /* Scales `size` rows of `cols` values by `decay`, and rotates a row into them until its first
-     * `size` values are spent. The rest of it is what the triangle cannot explain. A second
-     * triangle, unless it is NULL, takes its own row while the first waits for its roots. */
-    void (*rotate_in)(double *const triangles[2], int64_t stride, int64_t size, int64_t cols,
-                      double decay, double *const rows[2]);
-    /* The same for one triangle, no decay, and up to NN__FOLD_ROWS rows, which may be triangular.
-     */
-    void (*reflect_in)(double *triangle, int64_t stride, int64_t size, int64_t cols,
-                       const nn__tile *block, bool is_triangular);
-    /* x = R^-1 x. */
-    void (*solve)(const double *triangle, int64_t stride, int64_t size, double *x);
-    /* Each row x becomes -x R^-1. */
-    void (*whiten)(const double *triangle, int64_t stride, int64_t size, double *x,
-                   int64_t x_stride, int64_t rows);
-    /* p' (L D L')^-1 p for a row p and `count` unit bidiagonal L. Row k of `multipliers` holds each
-     * L's element (k, k - 1), and row k of `inverses` each 1 / D(k, k). `count` is whole panels. */
-    void (*leverages)(const double *p, int64_t size, const double *multipliers,
-                      const double *inverses, int64_t count, double *leverages);
-} nn__double_kernels;
-
 typedef struct nn__kernels {
     int32_t type;  /* NN_F32 or NN_F64 */
     int64_t size;  /* bytes in a real */
@@ -182,24 +100,17 @@ typedef struct nn__kernels {
     void (*multiply)(const nn__product *product);
     void (*activate)(int activation, const void *z, void *values, int64_t count);
 
-    /* The first largest column of each row. NaN counts as -infinity. */
+    bool (*are_finite)(const nn__tile *tile, int64_t cols);
+    /* The first largest column of each row. */
     void (*best_columns)(const void *scores, int64_t stride, int64_t rows, int64_t cols,
                          int64_t *best);
     /* In place: the logistic function or softmax of a s + b s |s|, where link is (a, b). */
     void (*probabilities)(void *scores, int64_t stride, int64_t rows, int64_t cols,
                           const double link[2], bool is_softmax);
-    /* Returns the weighted sum of the rows' losses. */
-    double (*loss)(const nn__loss *loss);
-    void (*step)(const nn__step *step);
-    void (*perceptron)(nn__perceptron *state, const nn__tile *x, const int64_t *classes,
-                       const double *weights);
 
     /* Z = X W + bias for a sparse X and packed weights, whose row `n_inputs` is the bias. */
     void (*sparse_rows)(const nn__tile *x, nn__panels weights, int64_t n_inputs, int64_t n_units,
                         void *z, int64_t stride);
-    /* G += X' D for a sparse X. */
-    void (*sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
-                            nn__panels gradient);
     /* Z = X W + bias for a dense X and a list of inputs for each unit. `scratch` holds
      * NN__SPARSE_ROWS reals for each input, or a panel of them for a single row. */
     void (*sparse_units)(const nn__tile *x, int64_t n_inputs, nn__sparse by_unit,
@@ -221,8 +132,13 @@ typedef struct nn__kernels {
     void (*probabilities_transposed)(void *scores, int64_t cols, const double link[2],
                                      bool is_softmax);
 
-    const nn__gram_kernel *gram;
-    const nn__double_kernels *doubles; /* NULL in float32 */
+    /* These two exist in float64 alone. R is the upper triangle of a row-major matrix. */
+
+    /* x = R^-1 x. */
+    void (*solve)(const double *triangle, int64_t stride, int64_t size, double *x);
+    /* Each row x becomes -x R^-1. */
+    void (*whiten)(const double *triangle, int64_t stride, int64_t size, double *x,
+                   int64_t x_stride, int64_t rows);
 } nn__kernels;
 
 enum { NN__SPARSE_ROWS = 64 };
@@ -231,7 +147,6 @@ typedef struct nn__isa {
     const char *name;
     bool (*is_supported)(void);
     const nn__kernels *f32, *f64;
-    const nn__gram_kernel *gram8; /* rounds floats in [-1, 1] to 255 levels */
 } nn__isa;
 
 /* Every instruction set in this build, slowest first, up to one with no name. */

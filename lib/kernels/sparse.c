@@ -37,21 +37,6 @@ void KERNEL(sparse_rows)(const nn__tile *x, nn__panels weights, int64_t n_inputs
     }
 }
 
-void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
-                             nn__panels gradient)
-{
-    for (int64_t i = 0; i < x->rows; i++) {
-        for (int64_t e = x->sparse.starts[i]; e < x->sparse.starts[i + 1]; e++) {
-            const nn__entry entry = x->sparse.entries[e];
-            for (int64_t j = 0; j < n_units; j += LANES) {
-                real *g = element(gradient, entry.index, j);
-                const vreal delta = v_load(element(deltas, i, j));
-                v_store(g, v_fma(v_set((real)entry.value), delta, v_load(g)));
-            }
-        }
-    }
-}
-
 /* The vectors of rows that a sparse unit sums side by side. */
 enum { UNIT_VECTORS = 4 };
 

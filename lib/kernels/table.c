@@ -1,17 +1,6 @@
 /* The table of one instruction set and precision. */
 #include "kernels/vector.h"
 
-#if REAL_BITS == 64
-static const nn__double_kernels doubles = {
-    .add_moments = KERNEL(add_moments),
-    .rotate_in = KERNEL(rotate_in),
-    .reflect_in = KERNEL(reflect_in),
-    .solve = KERNEL(solve),
-    .whiten = KERNEL(whiten),
-    .leverages = KERNEL(leverages),
-};
-#endif
-
 const nn__kernels KERNEL(kernels) = {
     .type = BY_PRECISION(NN_F32, NN_F64),
     .size = sizeof(real),
@@ -22,11 +11,7 @@ const nn__kernels KERNEL(kernels) = {
     .activate = KERNEL(activate),
     .best_columns = KERNEL(best_columns),
     .probabilities = KERNEL(probabilities),
-    .loss = KERNEL(loss),
-    .step = KERNEL(step),
-    .perceptron = KERNEL(perceptron),
     .sparse_rows = KERNEL(sparse_rows),
-    .sparse_gradient = KERNEL(sparse_gradient),
     .sparse_units = KERNEL(sparse_units),
     .sparse_both = KERNEL(sparse_both),
     .convert_transposed = KERNEL(convert_transposed),
@@ -34,6 +19,9 @@ const nn__kernels KERNEL(kernels) = {
     .sparse_transposed = KERNEL(sparse_transposed),
     .best_transposed = KERNEL(best_transposed),
     .probabilities_transposed = KERNEL(probabilities_transposed),
-    .gram = &KERNEL(gram),
-    .doubles = BY_PRECISION(NULL, &doubles),
+    .are_finite = KERNEL(are_finite),
+#if REAL_BITS == 64
+    .solve = KERNEL(solve),
+    .whiten = KERNEL(whiten),
+#endif
 };

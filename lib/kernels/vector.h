@@ -20,11 +20,7 @@ DECLARE(nn__kernels, multiply);
 DECLARE(nn__kernels, activate);
 DECLARE(nn__kernels, best_columns);
 DECLARE(nn__kernels, probabilities);
-DECLARE(nn__kernels, loss);
-DECLARE(nn__kernels, step);
-DECLARE(nn__kernels, perceptron);
 DECLARE(nn__kernels, sparse_rows);
-DECLARE(nn__kernels, sparse_gradient);
 DECLARE(nn__kernels, sparse_units);
 DECLARE(nn__kernels, sparse_both);
 DECLARE(nn__kernels, convert_transposed);
@@ -32,13 +28,9 @@ DECLARE(nn__kernels, dense_transposed);
 DECLARE(nn__kernels, sparse_transposed);
 DECLARE(nn__kernels, best_transposed);
 DECLARE(nn__kernels, probabilities_transposed);
-DECLARE(nn__double_kernels, add_moments);
-DECLARE(nn__double_kernels, rotate_in);
-DECLARE(nn__double_kernels, reflect_in);
-DECLARE(nn__double_kernels, solve);
-DECLARE(nn__double_kernels, whiten);
-DECLARE(nn__double_kernels, leverages);
-extern const nn__gram_kernel KERNEL(gram);
+DECLARE(nn__kernels, are_finite);
+DECLARE(nn__kernels, solve);
+DECLARE(nn__kernels, whiten);
 
 /* values *= f'(z), where `outputs` holds f(z). */
 void KERNEL(apply_slope)(int activation, const real *outputs, real *values, int64_t count);
@@ -57,10 +49,6 @@ INLINE void v_store(real *target, vreal v)
 {
     memcpy(target, &v, sizeof v);
 }
-
-#ifndef v_max_number
-#define v_max_number v_max
-#endif
 
 #ifndef v_equal
 INLINE unsigned v_equal(vreal a, vreal b)
@@ -91,6 +79,12 @@ INLINE vint v_lanes(void)
 INLINE vreal v_first(vreal v, int64_t count, real otherwise)
 {
     return v_select(v_lanes() < (integer)count, v, v_set(otherwise));
+}
+
+/* Whether `checks`, the bits of some values times 0, show them all to be finite. */
+INLINE bool were_finite(vint checks)
+{
+    return v_equal((vreal)checks, v_set(0)) == (1 << LANES) - 1;
 }
 
 INLINE vreal v_abs(vreal v)

@@ -6,7 +6,8 @@
 /* Two parameters need no more rows, or scores in all, than this. */
 enum { MOST_ROWS = 2048, MOST_SCORES = 1 << 17, MOST_STEPS = 50 };
 
-/* A stream's link follows about this many recent rows. */
+/* A stream's calibration follows about this many recent rows: more are steadier, and slower to
+ * adapt. */
 static const double memory_rows = 2000;
 
 /* A choice among `scores.cols` classes for each row. A yes-or-no score s is the pair (0, s). */
@@ -22,18 +23,22 @@ typedef struct quadratic {
     double loss, gradient[2], hessian[3];
 } quadratic;
 
-nn__link nn__link_of(const nn__fitted *fitted)
+nn__calibration nn__calibration_of(const nn__fitted *fitted)
 {
-    nn__link link;
-    memcpy(link.parameters, fitted->network.link, sizeof link.parameters);
-    memcpy(link.information, fitted->state.link_information, sizeof link.information);
-    return link;
+    nn__calibration calibration;
+    memcpy(calibration.parameters, fitted->predictor.output.calibration,
+           sizeof calibration.parameters);
+    memcpy(calibration.information, fitted->learner->calibration_information,
+           sizeof calibration.information);
+    return calibration;
 }
 
-void nn__set_link(nn__fitted *fitted, const nn__link *link)
+void nn__set_calibration(nn__fitted *fitted, const nn__calibration *calibration)
 {
-    memcpy(fitted->network.link, link->parameters, sizeof link->parameters);
-    memcpy(fitted->state.link_information, link->information, sizeof link->information);
+    memcpy(fitted->predictor.output.calibration, calibration->parameters,
+           sizeof calibration->parameters);
+    memcpy(fitted->learner->calibration_information, calibration->information,
+           sizeof calibration->information);
 }
 
 static void add_choice(const choices *c, int64_t i, const double parameters[2], quadratic *total)
@@ -68,7 +73,8 @@ static void add_choice(const choices *c, int64_t i, const double parameters[2], 
 }
 
 /* The cross-entropy of the choices, plus the prior's pull. */
-static quadratic evaluate(const choices *c, const nn__link *prior, const double parameters[2])
+static quadratic evaluate(const choices *c, const nn__calibration *prior,
+                          const double parameters[2])
 {
     const double *h = prior->information;
     const double da = parameters[0] - prior->parameters[0];
@@ -99,7 +105,7 @@ static void newton_step(const quadratic *q, const double parameters[2], double s
     }
 }
 
-static quadratic minimize(const choices *c, const nn__link *prior, double parameters[2])
+static quadratic minimize(const choices *c, const nn__calibration *prior, double parameters[2])
 {
     quadratic best = evaluate(c, prior, parameters);
     double length = 1;
@@ -154,10 +160,10 @@ static choices list_choices(nn__arena *arena, bool is_softmax, nn__grid scores, 
     return c;
 }
 
-nn_status nn__calibrate(nn__job *job, int64_t task, nn__grid scores, nn__grid targets,
-                        const double *weights, nn__link *link)
+nn_status nn__calibrate(nn__job *job, const nn__dataset *data, nn__grid scores, nn__grid targets,
+                        const double *weights, nn__calibration *calibration)
 {
-    choices c = list_choices(&job->scratch, task == NN__CLASSIFY && scores.cols > 1, scores,
+    choices c = list_choices(&job->scratch, data->task == NN__CLASSIFY && scores.cols > 1, scores,
                              targets, weights);
     NN__TRY(job->scratch.status);
     const double n = (double)c.scores.rows;
@@ -167,56 +173,57 @@ nn_status nn__calibrate(nn__job *job, int64_t task, nn__grid scores, nn__grid ta
     if (!(mean_square > 1e-60))
         return NN_OK;
 
-    nn__link prior = {.parameters = {1 / sqrt(mean_square), 0}};
+    nn__calibration prior = {.parameters = {1 / sqrt(mean_square), 0}};
     double added[3] = {0};
-    if (job->mode == NN__UPDATE) {
-        /* Besides what earlier rows say, a few rows may not move the link far. */
-        prior = *link;
+    if (data->role == NN__UPDATE) {
+        /* Besides what earlier rows say, a few rows may not move the calibration far. */
+        prior = *calibration;
         added[0] = 10 / (prior.parameters[0] * prior.parameters[0]);
         added[2] = added[0] * mean_square;
         for (int k = 0; k < 3; k++)
             prior.information[k] =
                 prior.information[k] * memory_rows / (memory_rows + n) + added[k];
     }
-    /* As in Platt's scaling, softened targets keep the link finite on rows with no mistake. */
-    c.smoothing = 1 / (n + (job->mode == NN__UPDATE ? memory_rows : 2));
+    /* As in Platt's scaling, softened targets keep the calibration finite on rows with no mistake.
+     */
+    c.smoothing = 1 / (n + (data->role == NN__UPDATE ? memory_rows : 2));
 
-    memcpy(link->parameters, prior.parameters, sizeof link->parameters);
-    const quadratic best = minimize(&c, &prior, link->parameters);
+    memcpy(calibration->parameters, prior.parameters, sizeof calibration->parameters);
+    const quadratic best = minimize(&c, &prior, calibration->parameters);
     for (int k = 0; k < 3; k++)
-        link->information[k] = best.hessian[k] - added[k];
+        calibration->information[k] = best.hessian[k] - added[k];
     return NN_OK;
 }
 
-nn_status nn__calibrate_on_rows(nn__job *job, const nn__network *network, const nn__dataset *data,
-                                nn__link *link)
+nn_status nn__calibrate_on_rows(nn__job *job, const nn__predictor *predictor,
+                                const nn__dataset *data, nn__calibration *calibration)
 {
-    if (network->labels.count == 1)
+    if (predictor->output.labels.count == 1)
         return NN_OK;
     nn__arena *arena = &job->scratch;
     const nn__kernels *doubles = nn__kernels_for(NN_F64);
-    const int64_t n_outputs = nn__n_outputs(network);
+    const int64_t n_outputs = nn__n_outputs(predictor);
     const int64_t n =
         nn__min(data->n_weighted_rows, nn__clamp(MOST_SCORES / n_outputs, 16, MOST_ROWS));
-    const int64_t tile_rows = nn__min(n, nn__tile_rows(network));
+    const int64_t tile_rows = nn__min(n, nn__tile_rows(predictor));
     int64_t *sample = NN__NEW(arena, int64_t, n);
     double *weights = NN__NEW(arena, double, n);
     const nn__grid scores = nn__grid_create(arena, n, n_outputs);
     const nn__grid targets = nn__grid_create(arena, n, n_outputs);
-    nn__reader reader = nn__reader_create(arena, &data->x, network->kernels, &network->scaler,
-                                          tile_rows, data->is_sparse);
-    const nn__workspace workspace =
-        nn__workspace_create(arena, network, tile_rows, data->is_sparse);
+    nn__reader reader = nn__reader_create(arena, &data->x, predictor->kernels, &predictor->encoder,
+                                          tile_rows, data->tiles);
+    const nn__workspace workspace = nn__workspace_create(arena, predictor, tile_rows, data->tiles);
     NN__TRY(arena->status);
 
     const nn__rows rows = nn__sample_rows(data, &(nn__random){0}, 0, sample, n);
     for (int64_t first = 0; first < n; first += tile_rows) {
         nn__read(&reader, (nn__rows){sample, first, nn__min(tile_rows, n - first)});
-        const nn__tile tile = nn__forward(network, network->n_layers, &reader.tile, &workspace);
-        nn__copy_tile(network->kernels, &tile, n_outputs, doubles, nn__grid_row(scores, first),
+        const nn__tile tile = nn__forward(predictor, predictor->n_layers, &reader.tile, &workspace);
+        nn__copy_tile(predictor->kernels, &tile, n_outputs, doubles, nn__grid_row(scores, first),
                       scores.stride);
     }
     nn__read_classes(data, rows, NULL, weights);
-    nn__read_targets(data, rows, network->targets, doubles, targets.values, targets.stride);
-    return nn__calibrate(job, data->task, scores, targets, weights, link);
+    nn__read_targets(data, rows, predictor->output.targets, doubles, targets.values,
+                     targets.stride);
+    return nn__calibrate(job, data, scores, targets, weights, calibration);
 }

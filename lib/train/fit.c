@@ -1,117 +1,73 @@
-/* What a fit does for every kind of model, before and after the kind's own trainer. */
-#include "data/copies.h"
-#include "data/standardize.h"
+/* nn_fit, nn_merge and nn_solve, for every kind of model. */
+#include "train/data/copies.h"
 #include "train/train.h"
+#include "train/training.h"
 
 #include <math.h>
 
-nn__job nn__job_begin(const nn_model *model, const nn_fit_context *context)
+int32_t nn__choose_precision(const nn__job *job, const nn__dataset *data)
 {
-    static const nn_fit_context no_context;
-    return (nn__job){
-        .model = model, .options = &model->options, .context = context ? context : &no_context};
+    int32_t precision = (int32_t)job->options->precision;
+    if (precision == NN__PRECISION_AUTO)
+        precision = data->x.type == NN_F32 ? NN_F32 : NN_F64;
+    return nn__learner_type_of(job->model)->needs(job, data->role, precision).float64 ? NN_F64
+                                                                                      : precision;
 }
 
-nn_status nn__job_hire(nn__job *job, int64_t n_rows)
+static nn_status start_and_fit(nn__job *job, nn__dataset data, bool creates_layers)
 {
-    /* A few rows are not worth even the system call that counts the CPUs. */
-    if (n_rows > 16)
-        job->team =
-            nn__team_create(&job->scratch, nn__threads_for(INFINITY, job->options->threads));
-    return job->scratch.status;
-}
-
-nn_status nn__job_end(nn__job *job, nn_model *model, nn_status status)
-{
-    if (status == NN_OK && job->fitted && job->fraction < 1) {
-        const nn__report *report = &job->fitted->report;
-        const double loss = report->losses ? report->losses[report->n_epochs - 1] : NAN;
-        status = job->is_stopped ? NN_OK : nn__report_progress(job, 1, report->n_epochs, loss);
-    }
-    if (status == NN_OK && job->fitted)
-        nn__model_adopt(model, &job->fitted);
-    nn__fitted_destroy(job->fitted);
-    nn__team_stop(job->team);
-    nn__arena_free(&job->scratch);
-    return status;
-}
-
-int32_t nn__choose_precision(const nn_model *model, const nn_matrix *x)
-{
-    /* With no ridge, output weights reach 1e8 and would magnify float32's rounding as much. */
-    if (model->kind == NN_ELM && model->options.ridge == 0)
-        return NN_F64;
-    if (model->options.precision != NN__PRECISION_AUTO)
-        return (int32_t)model->options.precision;
-    return x->type == NN_F32 ? NN_F32 : NN_F64;
-}
-
-static nn__standardizing how_to_scale(const nn_model *model, int32_t precision)
-{
-    if (model->options.scale == NN__SCALE_NONE)
-        return (nn__standardizing){0};
-    /* An ELM's given layer is used as it is. Only float32 needs the offsets taken out of it. */
-    if (model->kind == NN_ELM && model->given.n_layers > 0)
-        return (nn__standardizing){.centers = precision == NN_F32};
-    return (nn__standardizing){.centers = true, .scales = true, .limits = model->kind != NN_ELM};
-}
-
-/* Whether the fit judges itself by rows that it holds out. Under forgetting, each copy of a row has
- * its own age. */
-static bool needs_distinct_rows(const nn__job *job)
-{
-    const nn__options *options = job->options;
-    if (job->model->kind == NN_ELM)
-        return job->mode == NN__FIT || options->forgetting == 1;
-    return job->model->kind == NN_MLP && job->mode == NN__FIT &&
-           (options->epochs == NN__AUTO || options->validation_fraction > 0);
+    const nn__learner_type *type = nn__learner_type_of(job->model);
+    nn__fitted *fitted = job->fitted;
+    fitted->report.rows_seen = data.x.rows;
+    fitted->report.validation_error = NAN;
+    if (type->needs(job, data.role, fitted->predictor.kernels->type).distinct_rows)
+        NN__TRY(nn__merge_copies(&job->scratch, &fitted->predictor.encoder, &data));
+    if (creates_layers)
+        NN__TRY(type->create_layers(job, fitted, &data));
+    NN__TRY(type->start(job, fitted));
+    return type->fit(job, fitted, &data);
 }
 
 nn_status nn__fit_afresh(nn__job *job, nn__dataset *data, int32_t precision)
 {
-    static nn__train_fn *const trainers[] = {
-        [NN_PERCEPTRON] = nn__perceptron_fit, [NN_MLP] = nn__mlp_fit, [NN_ELM] = nn__elm_fit};
     const nn__options *options = job->options;
-    NN__TRY(nn__check_layer_size(data->x.cols,
-                                 options->hidden.units[0] * (job->model->kind == NN_MLP)));
-
+    const nn__needs needs = nn__learner_type_of(job->model)->needs(job, data->role, precision);
+    NN__TRY(nn__check_layer_size(data->x.cols, needs.dense_units));
     NN__TRY(nn__fitted_create(&job->fitted));
     nn__fitted *fitted = job->fitted;
-    nn__network *network = &fitted->network;
-    network->kernels = nn__kernels_for(precision);
-    network->task = data->task;
-    network->activation = options->activation;
-    network->scaler = nn__scaler_create(&fitted->arena, data->x.cols, precision);
-    network->scaler.scaling.fills = options->missing == NN__MISSING_MEAN;
-    network->labels = nn__labels_copy(&fitted->arena, data->labels);
-    if (data->task == NN__REGRESS)
-        network->targets = nn__target_scaler_create(&fitted->arena, data->y.cols);
+    nn__predictor *predictor = &fitted->predictor;
+    predictor->kernels = nn__kernels_for(precision);
+    predictor->encoder = nn__encoder_create(&fitted->arena, data->x.cols, precision);
+    predictor->encoder.scaling.fills = options->missing == NN__MISSING_MEAN;
+    predictor->output = nn__output_create(&fitted->arena, data->task, data->labels, data->y.cols);
+    fitted->learner = nn__learner_create(&fitted->arena, options->seed);
     NN__TRY(fitted->arena.status);
 
-    fitted->is_scaled = options->scale == NN__SCALE_STANDARD;
+    fitted->report.scale = options->scale;
     NN__TRY(nn__standardize_features(&job->scratch, job->team, data,
-                                     how_to_scale(job->model, precision), &network->scaler));
-    if (data->task == NN__REGRESS && fitted->is_scaled)
-        NN__TRY(nn__standardize_targets(&job->scratch, data, network->targets));
-    fitted->is_sparse = data->is_sparse;
-    fitted->report.rows_seen = data->x.rows;
-    fitted->state.random = (nn__random){options->seed};
-
-    nn__dataset rows = *data;
-    if (needs_distinct_rows(job))
-        NN__TRY(nn__merge_copies(&job->scratch, &network->scaler, &rows));
-    return trainers[job->model->kind](job, fitted, &rows);
+                                     nn__is_scaled(fitted) ? needs.scaling : (nn__standardizing){0},
+                                     &predictor->encoder));
+    if (data->task == NN__REGRESS && nn__is_scaled(fitted))
+        NN__TRY(nn__standardize_targets(&job->scratch, data, predictor->output.targets));
+    fitted->report.is_sparse = data->tiles == NN__SPARSE_TILES;
+    return start_and_fit(job, *data, true);
 }
 
 static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)
 {
-    if (job->context->validation_x.format && job->model->kind != NN_MLP)
+    const nn_model *model = job->model;
+    if (job->context->validation_x.format && !nn__learner_type_of(model)->takes_validation)
         return nn__fail(NN_ERROR_ARGUMENT, "only an MLP uses a validation set");
     nn__weighting weighting = job->context->weighting;
     weighting.balanced = job->options->class_weight == NN__BALANCED;
+
+    /* Layers that were only set by hand are the start of any fit, and get an encoder. */
+    const bool is_warm =
+        job->options->warm_start && model->fitted && model->fitted->report.rows_seen > 0;
     nn__dataset data;
-    NN__TRY(nn__dataset_open(&job->scratch, x, y, job->options->task, (nn__labels){0}, &weighting,
-                             &data));
+    NN__TRY(is_warm ? nn__open_further_rows(job, x, y, &weighting, &data)
+                    : nn__dataset_open(&job->scratch, x, y, job->options->task, (nn__labels){0},
+                                       &weighting, &data));
     if (data.labels.count == 1)
         return nn__fail(NN_ERROR_DATA,
                         "y has only one class, the label %lld: give rows of another too, or use "
@@ -119,8 +75,15 @@ static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)
                         LLD(data.labels.values[0]));
     if (data.total_weight == 0)
         return nn__fail(NN_ERROR_DATA, "all the weights are zero: at least one must be positive");
-    NN__TRY(nn__job_hire(job, x->rows));
-    return nn__fit_afresh(job, &data, nn__choose_precision(job->model, x));
+    NN__TRY(nn__job_add_threads(job, x->rows));
+    if (!is_warm)
+        return nn__fit_afresh(job, &data, nn__choose_precision(job, &data));
+
+    NN__TRY(nn__copy_learnt(model, &job->fitted));
+    NN__TRY(
+        nn__make_room_for(job, job->fitted, &data,
+                          nn__may_vary_constant_columns(&data, &model->fitted->predictor.encoder)));
+    return start_and_fit(job, data, false);
 }
 
 nn_status nn__fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
@@ -128,6 +91,33 @@ nn_status nn__fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
 {
     nn__job job = nn__job_begin(model, context);
     NN__TRY(nn__job_end(&job, model, fit(&job, x, y)));
-    nn__held_clear(&model->held);
+    nn__warmup_clear(&model->training->warmup);
     return NN_OK;
+}
+
+nn_status nn__merge(nn_model *model, const nn_model *other)
+{
+    if (model == other)
+        return nn__fail(NN_ERROR_ARGUMENT, "a model cannot be merged with itself");
+    const nn_model *odd = nn__learner_type_of(model)->merge ? other : model;
+    if (!nn__learner_type_of(odd)->merge)
+        return nn__fail(NN_ERROR_STATE, "only ELMs can be merged, not a %s",
+                        nn__kinds[odd->kind].name);
+    nn__job job = nn__job_begin(model, NULL);
+    NN__TRY(nn__job_end(&job, model, nn__learner_type_of(model)->merge(&job, other)));
+    if (other->fitted->report.rows_seen > 0) /* a refit on the warm-up's rows would lose these */
+        nn__warmup_clear(&model->training->warmup);
+    return NN_OK;
+}
+
+nn_status nn__solve(nn_model *model)
+{
+    NN__TRY(nn__require_predictor(model));
+    if (model->fitted->predictor.readiness != NN__SOLVE_DUE)
+        return nn__require_solved(model);
+    nn__job job = nn__job_begin(model, NULL);
+    const nn_status status = nn__copy_learnt(model, &job.fitted);
+    return nn__job_end(&job, model,
+                       status != NN_OK ? status
+                                       : nn__learner_type_of(model)->solve(&job, job.fitted));
 }

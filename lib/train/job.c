@@ -1,72 +1,60 @@
 #include "train/job.h"
 
-#include "data/view.h"
-
 #include <math.h>
 
-nn_status nn__report_progress(nn__job *job, double fraction, int64_t epochs, double loss)
+nn__job nn__job_begin(const nn_model *model, const nn_fit_context *context)
+{
+    static const nn_fit_context no_context;
+    return (nn__job){
+        .model = model, .options = &model->options, .context = context ? context : &no_context};
+}
+
+nn_status nn__job_add_threads(nn__job *job, int64_t n_rows)
+{
+    /* A few rows are not worth even the system call that counts the CPUs. */
+    if (n_rows > 16)
+        job->team =
+            nn__team_create(&job->scratch, nn__threads_for(INFINITY, job->options->threads));
+    return job->scratch.status;
+}
+
+nn_status nn__job_end(nn__job *job, nn_model *model, nn_status status)
+{
+    if (status == NN_OK && job->fitted && job->fraction < 1 && !job->is_stopped)
+        status = nn__report_progress(job, &(nn__dataset){0}, 1, &job->fitted->report);
+    if (status == NN_OK && job->fitted)
+        nn__model_adopt(model, &job->fitted);
+    nn__fitted_destroy(job->fitted);
+    nn__team_stop(job->team);
+    nn__arena_free(&job->scratch);
+    return status;
+}
+
+nn_status nn__report_progress(nn__job *job, const nn__dataset *data, double fraction,
+                              const nn__report *report)
 {
     if (!job->context->progress)
         return NN_OK;
     fraction = 1 - (1 - job->fraction_past) * (1 - fraction);
-    job->fraction = fmax(job->fraction, fraction); /* a trainer may start over */
-    const int32_t answer = job->context->progress(job->context->user, job->fraction, epochs, loss);
+    job->fraction = fmax(job->fraction, fraction); /* a learner may start over */
+    const double loss = report->n_epochs > 0 ? report->losses[report->n_epochs - 1] : NAN;
+    const int32_t answer =
+        job->context->progress(job->context->user, job->fraction, report->n_epochs, loss);
     if (answer != NN_CONTINUE && answer != NN_STOP)
         return nn__fail(NN_ERROR_CANCELLED, "training was cancelled by the progress callback");
 
     /* Stopping a replay half-way would lose rows that the model had already learnt. */
-    job->is_stopped |= answer == NN_STOP && job->mode != NN__REPLAY;
+    job->is_stopped |= answer == NN_STOP && data->role != NN__REPLAY;
     return NN_OK;
 }
 
-nn_status nn__report_epoch(nn__job *job, nn__report *report, int64_t most_epochs)
+nn_status nn__finish_epoch(nn__job *job, const nn__dataset *data, nn__report *report,
+                           int64_t n_reached, int64_t most_epochs)
 {
-    report->n_epochs++;
-    return nn__report_within_epoch(job, report, 0, 1, most_epochs);
-}
-
-nn_status nn__report_within_epoch(nn__job *job, const nn__report *report, int64_t row,
-                                  int64_t n_rows, int64_t most_epochs)
-{
-    if (row >= n_rows || job->is_stopped)
-        return NN_OK;
-    const double epochs = (double)report->n_epochs + (double)row / (double)n_rows;
-    return nn__report_progress(job, epochs / (double)most_epochs, report->n_epochs,
-                               report->n_epochs > 0 ? report->losses[report->n_epochs - 1] : NAN);
-}
-
-double nn__row_values(const nn__dataset *data)
-{
-    return data->is_sparse ? nn__stored_values(&data->x) / (double)data->x.rows
-                           : (double)data->x.cols;
-}
-
-nn_status nn__create_layers(nn__fitted *fitted, const nn__sizes *hidden, int64_t n_outputs)
-{
-    nn__network *network = &fitted->network;
-    network->n_layers = hidden->count + 1;
-    network->layers = NN__NEW(&fitted->arena, nn__layer, network->n_layers);
-    NN__TRY(fitted->arena.status);
-
-    int64_t n_inputs = network->scaler.n_features;
-    for (int64_t i = 0; i < network->n_layers; i++) {
-        const int64_t n_units = i < hidden->count ? hidden->units[i] : n_outputs;
-        NN__TRY(nn__check_layer_size(n_inputs, n_units));
-        network->layers[i] = nn__layer_create(&fitted->arena, network->kernels, n_inputs, n_units);
-        n_inputs = n_units;
-    }
-    return fitted->arena.status;
-}
-
-nn_status nn__adopt_given_layers(nn__job *job, const nn__fitted *fitted)
-{
-    const nn__given *given = &job->model->given;
-    if (given->n_layers > fitted->network.n_layers)
-        return nn__fail(NN_ERROR_OPTION, "%lld layers were set, but the option hidden makes %lld",
-                        LLD(given->n_layers), LLD(fitted->network.n_layers));
-    for (int64_t i = 0; i < given->n_layers; i++)
-        NN__TRY(nn__network_adopt_layer(&job->scratch, &fitted->network, i, &given->layers[i]));
-    return NN_OK;
+    if (report->n_epochs++ == 0)
+        report->rows_seen -= data->x.rows - n_reached;
+    const double fraction = (double)report->n_epochs / (double)most_epochs;
+    return job->is_stopped ? NN_OK : nn__report_progress(job, data, fraction, report);
 }
 
 nn_status nn__extend_curve(nn__fitted *fitted, double **curve, double value)
@@ -89,20 +77,4 @@ void nn__clear_curves(nn__fitted *fitted)
     nn__report *report = &fitted->report;
     report->n_epochs = 0;
     report->losses = report->validation_losses = report->updates = NULL;
-}
-
-nn_status nn__fail_diverged(double learning_rate)
-{
-    return nn__fail(NN_ERROR_DIVERGED, "training diverged at learning_rate = %g: lower it",
-                    learning_rate);
-}
-
-nn_status nn__check_weights_sane(const nn__network *network, double learning_rate)
-{
-    /* Beyond this, float32 scores of the largest inputs could overflow. */
-    const double largest = 1e19;
-    for (int64_t i = 0; i < network->n_layers; i++)
-        if (!nn__layer_is_within(&network->layers[i], largest))
-            return nn__fail_diverged(learning_rate);
-    return NN_OK;
 }

@@ -1,7 +1,7 @@
 #include "fuzz/exercise.h"
 #include "fuzz/insist.h"
 #include "fuzz/targets.h"
-#include "io/file.h"
+#include "runtime/file.h"
 
 #include <float.h>
 

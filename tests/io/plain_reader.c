@@ -50,7 +50,7 @@ static const char *next_text(cursor *c)
 static cursor next_section(cursor *c, const char **tag)
 {
     *tag = (const char *)c->file + c->at;
-    assert_int_equal(next_bits(c, 8) >> 32, 0);
+    assert_in_range(next_bits(c, 8) >> 32, 0, 1);
     const int64_t length = next_int(c);
     assert_int_equal(length % 8, 0);
     c->at += length;
@@ -62,7 +62,7 @@ static cursor find_section(snapshot file, const char *wanted)
     cursor c = {file.bytes, HEADER, file.size - CHECKSUM};
     for (const char *tag = NULL;;) {
         const cursor body = next_section(&c, &tag);
-        if (strcmp(tag, wanted) == 0)
+        if (strncmp(tag, wanted, 4) == 0)
             return body;
     }
 }
@@ -81,11 +81,11 @@ void plain_list_sections(snapshot file, char tags[128])
 
     assert_memory_equal(file.bytes, "\x89\x53\x4e\x4e\x0d\x0a\x1a\x0a", 8);
     c = (cursor){file.bytes, 8, file.size - CHECKSUM};
-    assert_int_equal(next_int(&c), 1);
+    assert_int_equal(next_int(&c), 2);
     int used = snprintf(tags, 128, "%d", (int)next_int(&c));
     assert_int_equal(next_int(&c), file.size);
     for (const char *tag = NULL; c.at < c.end;
-         used += snprintf(tags + used, 128 - used, " %s", tag))
+         used += snprintf(tags + used, 128 - used, " %.4s%s", tag, tag[4] ? "" : "?"))
         next_section(&c, &tag);
     assert_int_equal(c.at, c.end);
 }
@@ -125,6 +125,7 @@ static double activate(int64_t activation, double z)
 
 static vector next_layer(cursor *c, int size, const vector *x)
 {
+    const int64_t activation = next_int(c);
     vector z = {next_int(c), {0}};
     assert_in_range(z.count, 1, PLAIN_MOST_VALUES);
     const int64_t is_sparse = next_int(c);
@@ -141,23 +142,16 @@ static vector next_layer(cursor *c, int size, const vector *x)
     for (int64_t i = is_sparse ? x->count : 0; i <= x->count; i++)
         for (int64_t j = 0; j < z.count; j++)
             z.values[j] += (i < x->count ? x->values[i] : 1) * next_real(c, size);
+    for (int64_t j = 0; j < z.count; j++)
+        z.values[j] = activate(activation, z.values[j]);
     while (c->at % 8)
         assert_int_equal(next_bits(c, 1), 0);
     return z;
 }
 
-static vector next_layers(cursor *c, int size, int64_t activation, int64_t n_layers, vector x)
+static vector next_encoder(cursor *c, const double *row)
 {
-    for (int64_t layer = 0; layer < n_layers; layer++) {
-        x = next_layer(c, size, &x);
-        for (int64_t j = 0; layer < n_layers - 1 && j < x.count; j++)
-            x.values[j] = activate(activation, x.values[j]);
-    }
-    return x;
-}
-
-static vector next_scaler(cursor *c, int64_t n_features, const double *row)
-{
+    const int64_t n_features = next_int(c);
     const int64_t fills = next_int(c);
     const vector center = next_vector(c, n_features);
     const vector gain = next_vector(c, n_features);
@@ -188,8 +182,9 @@ static void find_probabilities(plain_answer *answer, const vector *link, int64_t
     answer->n_probabilities = n_labels ? n_labels : answer->n_outputs;
 }
 
-static plain_answer next_outputs(cursor *c, int64_t task, vector z)
+static plain_answer next_outputs(cursor *c, vector z)
 {
+    const int64_t task = next_int(c);
     plain_answer answer = {.n_outputs = z.count};
     memcpy(answer.scores, z.values, sizeof answer.scores);
     const vector link = next_vector(c, 2);
@@ -214,20 +209,19 @@ static plain_answer next_outputs(cursor *c, int64_t task, vector z)
 
 plain_answer plain_predict(snapshot file, const double *row)
 {
-    cursor c = find_section(file, "NETW");
-    const int size = next_int(&c) == 1 ? 4 : 8;
-    const int64_t task = next_int(&c);
-    const int64_t activation = next_int(&c);
-    c.at += 16; /* two flags that only training needs */
-    const int64_t n_layers = next_int(&c);
-    const int64_t n_features = next_int(&c);
+    cursor c = find_section(file, "ENCD");
+    vector values = next_encoder(&c, row);
+    assert_int_equal(c.at, c.end);
 
-    /* The scaler comes after the layers, so a first pass only finds their end. */
-    cursor layers = c;
-    next_layers(&c, size, activation, n_layers, (vector){n_features, {0}});
-    const vector x = next_scaler(&c, n_features, row);
-    const plain_answer answer =
-        next_outputs(&c, task, next_layers(&layers, size, activation, n_layers, x));
+    c = find_section(file, "LAYR");
+    const int size = next_int(&c) == 1 ? 4 : 8;
+    assert_int_equal(next_int(&c), 0); /* it is ready */
+    for (int64_t n_layers = next_int(&c); n_layers > 0; n_layers--)
+        values = next_layer(&c, size, &values);
+    assert_int_equal(c.at, c.end);
+
+    c = find_section(file, "OUTP");
+    const plain_answer answer = next_outputs(&c, values);
     assert_int_equal(c.at, c.end);
     return answer;
 }

@@ -7,16 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An optional section has a question mark. */
 static void sections_come_in_the_documented_order(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
         {"perceptron_unfitted", "1 OPTS"},
-        {"perceptron_serving", "1 OPTS NETW RPRT STAT"},
-        {"mlp", "2 OPTS NAME NAME NETW RPRT STAT"},
-        {"mlp_half_given", "2 OPTS GIVN"},
-        {"elm_given", "3 OPTS GIVN NETW RPRT STAT"},
-        {"elm_held", "3 OPTS NETW RPRT STAT HELD"},
+        {"perceptron_serving", "1 OPTS ENCD LAYR OUTP RPRT?"},
+        {"mlp", "2 OPTS NAME? ENCD LAYR OUTP RPRT? LRNR?"},
+        {"mlp_half_given", "2 OPTS GIVN?"},
+        {"elm_given", "3 OPTS ENCD LAYR OUTP RPRT? GIVN?"},
+        {"elm_held", "3 OPTS ENCD LAYR OUTP RPRT? LRNR? WARM?"},
+        {"elm_serving_regressor", "3 OPTS ENCD LAYR OUTP INTV? RPRT?"},
     };
     for (int64_t i = 0; i < COUNT(cases); i++) {
         nn_model *model = specimen_model(specimen_named(cases[i][0]));
@@ -100,7 +102,9 @@ static void it_reads_the_golden_sparse_layer(void **state)
     assert_true(network && network[KIND_OF_FIRST_LAYER] == 1);
     nn_model *model = NULL;
     assert_ok(nn_model_load_memory(file.bytes, file.size, &model));
-    assert_reader_agrees_on_rows(model, file);
+    const snapshot migrated = snapshot_of(model);
+    assert_reader_agrees_on_rows(model, migrated);
+    free(migrated.bytes);
     free(file.bytes);
     nn_model_destroy(model);
 }

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 const nn__isa *isa;
+const nn__training_kernels *training;
+const nn__gram_kernel *gram8;
 const nn__kernels *kernels;
 
 static char current_case[256];
@@ -85,6 +87,9 @@ int run_tests(const kernel_test *tests, int64_t count)
         }
         for (int32_t type = NN_F32; type <= NN_F64; type++) {
             kernels = type == NN_F32 ? isa->f32 : isa->f64;
+            const nn__training_isa *of_training = &nn__training_isas[isa - nn__isas];
+            training = type == NN_F32 ? of_training->f32 : of_training->f64;
+            gram8 = of_training->gram8;
             for (int64_t i = 0; i < count; i++)
                 if (!tests[i].only_type || tests[i].only_type == type)
                     ++*(passes(tests[i]) ? &n_passed : &n_failed);

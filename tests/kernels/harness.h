@@ -4,13 +4,15 @@
  * page that cannot be touched, and padding holds NaN, so a kernel that strays is caught. */
 #pragma once
 
-#include "kernels/kernels.h"
+#include "kernels/training/training.h"
 
 #include <math.h>
 
 /* What is under test. */
 extern const nn__isa *isa;
 extern const nn__kernels *kernels;
+extern const nn__training_kernels *training;
+extern const nn__gram_kernel *gram8;
 
 typedef struct kernel_test {
     const char *name;

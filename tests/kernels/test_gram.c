@@ -31,7 +31,7 @@ static void check_gram(const nn__gram_kernel *gram, matrix x, int64_t sum_rows)
 {
     const int64_t stride = nn__round_up(x.cols, gram->width);
     const double *sums = sums_of(gram, x, sum_rows, stride);
-    const bool rounds = gram == isa->gram8;
+    const bool rounds = gram == gram8;
     for (int64_t i = 0; rounds && i < x.rows; i++)
         for (int64_t j = 0; j < x.cols; j++)
             put(x, i, j, rint(get(x, i, j) * gram->unit));
@@ -50,7 +50,7 @@ static void check_shape(const nn__gram_kernel *gram, int rows, int cols, int sum
     begin_case("%d x %d, %d rows of sums", rows, cols, sum_rows);
     const matrix x = random_matrix(ROW_MAJOR, rows, cols);
     /* Away from the ties between two levels, which a fused product may break the other way. */
-    for (int i = 0; gram == isa->gram8 && i < rows; i++)
+    for (int i = 0; gram == gram8 && i < rows; i++)
         for (int j = 0; j < cols; j++)
             put(x, i, j,
                 fmax(-1, fmin(1, ((double)below(255) - 127 + uniform(-0.49, 0.49)) / 127)));
@@ -75,25 +75,25 @@ static void check_shapes(const nn__gram_kernel *gram)
 
 static void the_gram_of_reals_is_right_around_each_tile_and_block(void)
 {
-    check_shapes(kernels->gram);
+    check_shapes(training->gram);
 }
 
 static void the_8_bit_gram_is_exact_around_each_tile_and_block(void)
 {
-    expect_equal(isa->gram8->unit, 127);
-    check_shapes(isa->gram8);
+    expect_equal(gram8->unit, 127);
+    check_shapes(gram8);
 }
 
 static void the_8_bit_gram_is_exact_on_a_full_block_of_extremes(void)
 {
     begin_case("columns of 1, -1, 0 and mixed signs");
-    const matrix x = filled_matrix(ROW_MAJOR, most_rows(isa->gram8), 12, 0);
+    const matrix x = filled_matrix(ROW_MAJOR, most_rows(gram8), 12, 0);
     for (int64_t i = 0; i < x.rows; i++) {
         const double values[] = {1, -1, 0, i % 2 ? 1 : -1, i % 4 < 2 ? 1 : -1, below(2) ? 1 : -1};
         for (int64_t j = 0; j < x.cols; j++)
             put(x, i, j, values[j % NN__COUNT(values)]);
     }
-    check_gram(isa->gram8, x, x.cols);
+    check_gram(gram8, x, x.cols);
 }
 
 int main(void)

@@ -54,7 +54,7 @@ static void moments_add_the_values_in_range(void)
             const double special[] = {NAN, INFINITY, m.low[j], m.high[j]};
             put(x, below(ROWS), j, special[below(NN__COUNT(special))]);
         }
-        kernels->doubles->add_moments(x.values, x.stride, ROWS, cols, weights, &m);
+        training->add_moments(x.values, x.stride, ROWS, cols, weights, &m);
         for (int j = 0; j < cols; j++)
             check_column(&m, x, weights, j);
     }

@@ -59,7 +59,7 @@ static void check_step(bool is_adam, bool is_sparse, int n_inputs, int n_panels)
                            .decay = 0.1,
                            .beta1 = 0.9,
                            .beta2 = 0.8};
-    kernels->step(&step);
+    training->step(&step);
 
     for (int i = 0; i <= n_inputs; i++) {
         for (int64_t j = 0; j < old.weights.cols; j++) {
@@ -101,7 +101,7 @@ static void a_gradient_of_zero_makes_no_nan_and_no_denormal(void)
                            .beta2 = 0.999};
     put(s.first, 0, 0, 1e-12);
     for (int k = 0; k < 10000; k++) {
-        kernels->step(&step);
+        training->step(&step);
         const double m = fabs(get(s.first, 0, 0));
         expect(m == 0 || m > 1e-37);
     }

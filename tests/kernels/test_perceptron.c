@@ -75,7 +75,7 @@ static void check_rule(bool is_sparse, int n_inputs, int n_outputs)
 
     learner actual = new_learner(n_inputs, n_outputs);
     const nn__tile tile = is_sparse ? sparse_tile(x) : dense_tile(x);
-    kernels->perceptron(&actual.counts, &tile, classes, weights);
+    training->perceptron(&actual.counts, &tile, classes, weights);
     expect_equal(actual.counts.n_seen, expected.counts.n_seen);
     expect_equal(actual.counts.n_updates, expected.counts.n_updates);
     expect_equal(actual.counts.weight_seen, expected.counts.weight_seen);

@@ -139,7 +139,7 @@ static void check_loss(int kind, int rows, int cols, double scale)
                            targets.values,
                            classes,
                            random_weights(rows)};
-    const double total = kernels->loss(&loss);
+    const double total = training->loss(&loss);
 
     /* Exponents stop at -30 or -100, which is far less than one rounding of 1. */
     const double tolerance = (16 + 4 * scale) * epsilon();

@@ -53,7 +53,7 @@ static void the_sparse_gradient_agrees_with_the_dense_product(void)
         const matrix before = random_matrix(PACKED, x.cols, n_units);
         const matrix gradient = copy_of(before);
         const nn__tile tile = sparse_tile(x);
-        kernels->sparse_gradient(&tile, deltas.panels, n_units, gradient.panels);
+        training->sparse_gradient(&tile, deltas.panels, n_units, gradient.panels);
 
         const matrix columns = transposed(x);
         for (int i = 0; i < x.cols; i++) {

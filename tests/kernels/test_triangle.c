@@ -46,9 +46,8 @@ static void check_rotation(int size, int cols, double decay, bool starts_empty)
         rest[k] = copy_of(x[k]);
     }
     const int count = 1 + (int)below(2);
-    kernels->doubles->rotate_in((double *[]){r[0].values, count > 1 ? r[1].values : NULL},
-                                r[0].stride, size, cols, decay,
-                                (double *[]){rest[0].values, rest[1].values});
+    training->rotate_in((double *[]){r[0].values, count > 1 ? r[1].values : NULL}, r[0].stride,
+                        size, cols, decay, (double *[]){rest[0].values, rest[1].values});
     for (int k = 0; k < count; k++)
         check_fold(old[k], x[k], decay, r[k], rest[k]);
 }
@@ -71,7 +70,7 @@ static void check_reflection(int size, int cols, int rows, bool is_triangular, b
     const matrix r = copy_of(old);
     const matrix rest = copy_of(x);
     const nn__tile block = dense_tile(rest);
-    kernels->doubles->reflect_in(r.values, r.stride, size, cols, &block, is_triangular);
+    training->reflect_in(r.values, r.stride, size, cols, &block, is_triangular);
     check_fold(old, x, 1, r, rest);
 }
 
@@ -92,7 +91,7 @@ static void solve_inverts_the_triangle(void)
         const matrix r = random_triangle(size, size + (int)below(3));
         const matrix b = random_matrix(ROW_MAJOR, 1, size);
         const matrix x = copy_of(b);
-        kernels->doubles->solve(r.values, r.stride, size, x.values);
+        kernels->solve(r.values, r.stride, size, x.values);
         const matrix columns = transposed(r);
         for (int i = 0; i < size; i++) {
             const bounded residual = product_at(-get(b, 0, i), x, columns, 0, i);
@@ -109,7 +108,7 @@ static void whiten_divides_rows_by_minus_the_triangle(void)
         const matrix r = random_triangle(size, size + (int)below(3));
         const matrix b = random_matrix(ROW_MAJOR, rows, size);
         const matrix x = copy_of(b);
-        kernels->doubles->whiten(r.values, r.stride, size, x.values, x.stride, rows);
+        kernels->whiten(r.values, r.stride, size, x.values, x.stride, rows);
         for (int i = 0; i < rows; i++) {
             for (int j = 0; j < size; j++) {
                 const bounded residual = product_at(get(b, i, j), x, r, i, j);
@@ -127,7 +126,7 @@ static void check_leverages(int64_t size, int64_t count)
     const double *multipliers = random_doubles(size * count, -0.5, 0.5);
     const double *inverses = random_doubles(size * count, 0.5, 2);
     double *leverages = NEW(double, count);
-    kernels->doubles->leverages(p, size, multipliers, inverses, count, leverages);
+    training->leverages(p, size, multipliers, inverses, count, leverages);
     for (int64_t j = 0; j < count; j++) {
         double u = p[0];
         double expected = u * u * inverses[j];

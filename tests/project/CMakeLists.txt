@@ -7,7 +7,8 @@ add_test(NAME project/snippets COMMAND ${run} ${here}/snippets.sh $<TARGET_FILE:
 
 # The ABI is recorded from GCC's debug information.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  target_compile_options(shallownn_objects PRIVATE -g)
+  target_compile_options(shallownn_predictor PRIVATE -g)
+  target_compile_options(shallownn_learners PRIVATE -g)
   add_test(NAME project/abi COMMAND ${run} ${here}/abi.sh check $<TARGET_FILE:shallownn>)
   add_custom_target(record_abi ${run} ${here}/abi.sh record $<TARGET_FILE:shallownn> VERBATIM)
 endif()

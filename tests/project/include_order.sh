@@ -1,31 +1,46 @@
 #!/usr/bin/env bash
-# Each folder of lib/ includes only itself and what this table gives it.
+# Each part of lib/ includes only itself and what this table, from docs/architecture.md, gives it.
 set -euo pipefail
 cd "$(dirname "$0")/../../lib"
 
+predictor="base platform kernels runtime"
 declare -A may_use=(
     [base]=""
-    [kernels]="base"
-    [linalg]="base kernels BLAS"
-    [data]="base kernels linalg"
-    [model]="base kernels linalg data"
-    [train]="base kernels linalg data model"
-    [io]="base kernels linalg data model"
-    [api]="base kernels linalg data model train io"
-    [bindings]=""
+    [platform]="base SYSTEM"
+    [kernels]="base platform"
+    [kernels/training]="base platform kernels"
+    [runtime]="$predictor"
+    [export]="$predictor"
+    [train]="$predictor kernels/training train/linalg"
+    [train/linalg]="$predictor kernels/training BLAS"
+    [train/elm]="$predictor kernels/training train train/linalg"
+    [train/mlp]="$predictor kernels/training train"
+    [train/perceptron]="$predictor kernels/training train"
+    [api]="$predictor export"
+    [api/train.c]="$predictor train"
+    [bindings]="SYSTEM"
 )
+
+# The longest start of a path that the table has.
+part_of() {
+    local path=$1
+    while [[ $path == */* && ! -v "may_use[$path]" ]]; do
+        path=${path%/*}
+    done
+    echo "$path"
+}
 
 status=0
 includes=$(grep -rE --include='*.[ch]' --exclude-dir=target '^ *# *include *["<]' -- */)
 while IFS='"<>' read -r place header _; do
-    folder=${place%%/*}
+    part=$(part_of "${place%%:*}")
     case $header in
-    *blas*.h | lapack*.h) used=BLAS ;;
-    */*) used=${header%%/*} ;;
-    *) used=$folder ;;
+    cblas.h | lapack*.h) used=BLAS ;;
+    sys/* | pthread.h | sched.h | signal.h | unistd.h | fcntl.h | locale.h | cpuid.h) used=SYSTEM ;;
+    */*) used=$(part_of "$header") ;;
+    *) continue ;; # the C library, or a neighbour in the bindings
     esac
-    [[ $used == BLAS || -d $used ]] || continue # a header of the system, or the public one
-    if [[ " $folder ${may_use[$folder]} " != *" $used "* ]]; then
+    if [[ $used != shallownn && " $part ${may_use[$part]} " != *" $used "* ]]; then
         echo "lib/${place%%:*} may not include $header"
         status=1
     fi

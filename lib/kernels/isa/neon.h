@@ -11,7 +11,6 @@ enum { TILE_ROWS = 5, TILE_VECTORS = 4, GRAM_ROWS = 4, GRAM_VECTORS = 4 };
 #define v_fma(a, b, c) BY_PRECISION(vfmaq_f32, vfmaq_f64)(c, a, b)
 #define v_min BY_PRECISION(vminq_f32, vminq_f64)
 #define v_max BY_PRECISION(vmaxq_f32, vmaxq_f64)
-#define v_max_number BY_PRECISION(vmaxnmq_f32, vmaxnmq_f64)
 #define v_rsqrt(a) (1 / BY_PRECISION(vsqrtq_f32, vsqrtq_f64)(a))
 
 #ifdef __ARM_FEATURE_DOTPROD

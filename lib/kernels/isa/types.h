@@ -3,7 +3,6 @@
  *
  *   v_fma(a, b, c)    a b + c
  *   v_min, v_max      which pass on a NaN in their second operand
- *   v_max_number      which ignores a NaN in its first; needed only where v_max does not
  *   v_rsqrt(a)        1 / sqrt(a), to 11 bits in float32 and nearly all in float64
  *   v_dot(sum, a, b)  adds to each 32-bit lane the products of its DOT_DEPTH small integers.
  *                     Those of `a` are stored plus DOT_BIAS, where they must be unsigned.

@@ -1,17 +1,15 @@
 #include "train/elm/basis.h"
 
-#include "train/elm/elm.h"
-
 #include <math.h>
 
 /* numpy.linalg.pinv's. */
 static const double cutoff = 1e-15;
 
 /* Row 0 of a factor and of normal equations is the columns' means, times its first element. */
-static nn_status open_basis(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
+static nn_status open_basis(nn__arena *arena, const nn__fitted *fitted, nn__grid grid,
+                            nn__basis *basis)
 {
-    const nn__grid grid = fitted->state.elm.rows.grid;
-    *basis = (nn__basis){.weight = fitted->state.elm.weight};
+    *basis = (nn__basis){.weight = nn__elm_of(fitted)->weight};
     if (nn__first_damped(fitted) > 0)
         basis->means = NN__NEW(arena, double, grid.cols);
     for (int64_t j = 0; basis->means && j < grid.cols; j++)
@@ -24,9 +22,9 @@ static nn_status open_basis(nn__arena *arena, const nn__fitted *fitted, nn__basi
  * With scaling on and no ridge, the SVD is then taken of columns of length 1. */
 static double *column_scales(nn__arena *arena, const nn__fitted *fitted)
 {
-    const nn__factor *factor = &fitted->state.elm.rows;
-    if (!fitted->is_scaled || fitted->state.elm.ridge != 0 ||
-        nn__is_bounded(fitted->network.activation))
+    const nn__factor *factor = &nn__elm_of(fitted)->rows;
+    if (!nn__is_scaled(fitted) || nn__elm_of(fitted)->ridge != 0 ||
+        nn__is_bounded(fitted->predictor.layers->activation))
         return NULL;
     const int64_t n = factor->grid.rows - 1;
     double *scales = NN__NEW(arena, double, n);
@@ -42,7 +40,7 @@ static double *column_scales(nn__arena *arena, const nn__fitted *fitted)
 /* Rounding is relative to the columns before centring, so their means count towards the largest. */
 static int64_t count_kept(const nn__fitted *fitted, const nn__svd *svd, const double *scales)
 {
-    const nn__grid grid = fitted->state.elm.rows.grid;
+    const nn__grid grid = nn__elm_of(fitted)->rows.grid;
     const int64_t first = nn__first_damped(fitted);
     const int64_t most = nn__min(svd->right.rows, fitted->report.rows_seen - first);
     double largest = most > 0 ? svd->values[0] : 0;
@@ -57,13 +55,13 @@ static int64_t count_kept(const nn__fitted *fitted, const nn__svd *svd, const do
 
 nn_status nn__basis_from_factor(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
 {
-    const nn__factor *factor = &fitted->state.elm.rows;
+    const nn__factor *factor = &nn__elm_of(fitted)->rows;
     const int64_t first = nn__first_damped(fitted);
     const int64_t n = factor->grid.rows;
     const int64_t height = factor->height - first;
     const int64_t n_targets = nn__factor_targets(factor);
     const double *scales = column_scales(arena, fitted);
-    NN__TRY(open_basis(arena, fitted, basis));
+    NN__TRY(open_basis(arena, fitted, factor->grid, basis));
 
     /* Past the bias, the factor is that of the centred problem. */
     nn__svd svd;
@@ -77,7 +75,7 @@ nn_status nn__basis_from_factor(nn__arena *arena, const nn__fitted *fitted, nn__
     basis->unexplained = nn__duplicate(arena, factor->residuals, n_targets, sizeof(double));
     NN__TRY(arena->status);
 
-    nn__grid_multiply(svd.left, nn__grid_part(factor->grid, first, n, height, n_targets), false,
+    nn__grid_multiply(NULL, svd.left, nn__grid_part(factor->grid, first, n, height, n_targets),
                       rotated);
     for (int64_t k = 0; k < height; k++) {
         const double *z = nn__grid_row(rotated, k);
@@ -98,9 +96,10 @@ nn_status nn__basis_from_factor(nn__arena *arena, const nn__fitted *fitted, nn__
 
 nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
 {
-    const nn__grid gram = fitted->state.elm.rows.grid;
+    const nn__grid gram = nn__elm_of(fitted)->gram.sums;
     const int64_t first = nn__first_damped(fitted);
-    NN__TRY(open_basis(arena, fitted, basis));
+    NN__TRY(open_basis(arena, fitted, gram, basis));
+    basis->kind = NN__TRIDIAGONAL_BASIS;
     basis->size = gram.rows - first;
     basis->right_sides = nn__grid_create(arena, gram.cols - gram.rows, basis->size);
     const nn__grid centered = nn__grid_create(arena, basis->size, basis->size);
@@ -123,9 +122,10 @@ nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__ba
 
 nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
 {
-    const nn__factor *damped = &fitted->state.elm.damped;
+    const nn__factor *damped = &nn__elm_of(fitted)->damped;
     const int64_t n = damped->grid.rows;
-    *basis = (nn__basis){.size = n, .weight = fitted->state.elm.weight, .damped = damped};
+    *basis = (nn__basis){NN__DAMPED_BASIS, .size = n, .weight = nn__elm_of(fitted)->weight,
+                         .damped = damped};
     basis->diagonal = NN__NEW(arena, double, n);
     basis->right_sides = nn__grid_create(arena, nn__factor_targets(damped), n);
     NN__TRY(arena->status);
@@ -165,37 +165,41 @@ nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *b
     const int64_t first = basis->means ? 1 : 0;
     const nn__grid hidden = nn__grid_part(rows, 0, first, rows.rows, n_unknowns - first);
     *coordinates = hidden;
-    if (basis->damped) {
+    if (basis->kind == NN__DAMPED_BASIS) {
         nn__team_run(team, nn__ceil_div(rows.rows, WHITENED_ROWS), whiten_rows,
                      &(whitening){basis->damped, hidden});
         return NN_OK;
     }
-    if (basis->off_diagonal)
+    if (basis->kind == NN__TRIDIAGONAL_BASIS)
         return nn__tridiagonal_project(arena, &basis->reflections, hidden);
 
     *coordinates = nn__grid_create(arena, rows.rows, basis->size);
+    const nn__block *mark = arena->newest;
+    const nn__grid directions = nn__grid_transposed(arena, basis->singular_vectors);
     NN__TRY(arena->status);
-    nn__grid_multiply(hidden, basis->singular_vectors, true, *coordinates);
+    nn__grid_multiply(team, hidden, directions, *coordinates);
+    nn__arena_rewind(arena, mark);
     return NN_OK;
 }
 
 nn_status nn__basis_solve(nn__arena *arena, const nn__basis *basis, double ridge, nn__grid solution)
 {
+    const int64_t first = basis->means ? 1 : 0;
     const nn__grid coordinates = nn__grid_create(arena, solution.rows, basis->size);
+    const nn__grid damped = nn__grid_create(arena, solution.rows, solution.cols - first);
     NN__TRY(arena->status);
     for (int64_t t = 0; t < solution.rows; t++)
         for (int64_t k = 0; k < basis->size; k++)
             nn__grid_row(coordinates, t)[k] =
                 nn__grid_row(basis->right_sides, t)[k] / (basis->diagonal[k] + ridge);
 
-    const int64_t first = basis->means ? 1 : 0;
-    nn__grid_multiply(coordinates, basis->singular_vectors, false,
-                      nn__grid_part(solution, 0, first, solution.rows, solution.cols - first));
-    for (int64_t t = 0; basis->means && t < solution.rows; t++) {
+    nn__grid_multiply(NULL, coordinates, basis->singular_vectors, damped);
+    for (int64_t t = 0; t < solution.rows; t++) {
         double *weights = nn__grid_row(solution, t);
-        weights[0] = basis->target_means[t];
-        for (int64_t j = 1; j < solution.cols; j++)
-            weights[0] -= basis->means[j] * weights[j];
+        memcpy(weights + first, nn__grid_row(damped, t), damped.cols * sizeof *weights);
+        if (basis->means)
+            weights[0] =
+                basis->target_means[t] - nn__dot(basis->means + 1, weights + 1, damped.cols);
     }
     return NN_OK;
 }

@@ -2,18 +2,18 @@
  * is solved for in linear time. Where the bias is free, the problem is first centred. */
 #pragma once
 
-#include "base/team.h"
-#include "linalg/decompose.h"
-#include "model/fitted.h"
+#include "train/elm/elm.h"
+#include "train/linalg/decompose.h"
 
 typedef struct nn__basis {
+    enum { NN__SINGULAR_BASIS, NN__TRIDIAGONAL_BASIS, NN__DAMPED_BASIS } kind;
     int64_t size;
     double *diagonal, *off_diagonal; /* of T; the second is NULL if T is diagonal */
     nn__grid right_sides;            /* a row r for each target */
     double *means, *target_means;    /* of [1, H] and of Y if the problem is centred, or NULL */
     double weight;
 
-    /* One of these three maps hidden values to coordinates. */
+    /* By the kind, one of these maps hidden values to coordinates. */
     nn__grid singular_vectors;
     nn__tridiagonal reflections;
     const nn__factor *damped;
@@ -24,7 +24,7 @@ typedef struct nn__basis {
 /* By LAPACK's SVD of the factor, keeping the singular values above 1e-15 of the largest. */
 nn_status nn__basis_from_factor(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis);
 
-/* From the normal equations in the state. */
+/* From the Gram sums. */
 nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis);
 
 /* From the damped factor. T is the identity, and holds the ridge already. */

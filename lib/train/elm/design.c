@@ -2,29 +2,29 @@
 
 #include <math.h>
 
-struct nn__design_lane {
+struct nn__design_worker {
     nn__reader reader;
     nn__workspace workspace;
     double *weights;
 };
 
-nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__dataset *data,
+nn_status nn__design_create(nn__job *job, const nn__predictor *predictor, const nn__dataset *data,
                             const nn__kernels *kernels, int64_t n_rows, nn__design *design)
 {
     nn__arena *arena = &job->scratch;
-    const int64_t n_unknowns = network->layers[0].n_units + 1;
-    const int64_t tile_rows = nn__min(nn__tile_rows(network), data->x.rows);
-    const double n_units = (double)network->layers[0].n_units;
-    const double row_work = nn__network_work(network, nn__row_values(data)) +
-                            n_units * (n_units / 2 + (double)nn__n_outputs(network));
+    const int64_t n_unknowns = predictor->layers[0].n_units + 1;
+    const int64_t tile_rows = nn__min(nn__tile_rows(predictor), data->x.rows);
+    const double n_units = (double)predictor->layers[0].n_units;
+    const double row_work = nn__predictor_work(predictor, nn__row_values(data)) +
+                            n_units * (n_units / 2 + (double)nn__n_outputs(predictor));
     const int n_workers = nn__job_workers(job, row_work * (double)n_rows);
-    *design = (nn__design){.network = network,
+    *design = (nn__design){.predictor = predictor,
                            .data = data,
                            .kernels = kernels,
                            .n_unknowns = n_unknowns,
-                           .n_cols = n_unknowns + nn__n_outputs(network),
+                           .n_cols = n_unknowns + nn__n_outputs(predictor),
                            .tile_rows = tile_rows,
-                           .forgetting = job->mode == NN__FIT ? 1 : job->options->forgetting,
+                           .forgetting = data->role == NN__FIT ? 1 : job->options->forgetting,
                            .end_row = data->x.rows,
                            .row_work = row_work,
                            .n_workers = n_workers,
@@ -36,15 +36,15 @@ nn_status nn__design_create(nn__job *job, const nn__network *network, const nn__
         design->n_before[i + 1] = design->n_before[i] + (nn__row_weight(data, i) > 0);
 
     /* Any of the team's workers may take a task. */
-    const int n_lanes = nn__team_size(design->team);
-    design->lanes = NN__NEW(arena, nn__design_lane, n_lanes);
-    for (int i = 0; design->lanes && i < n_lanes; i++) {
-        nn__design_lane *lane = &design->lanes[i];
-        lane->reader = nn__reader_create(arena, &data->x, network->kernels, &network->scaler,
-                                         tile_rows, data->is_sparse);
-        if (kernels != network->kernels || nn__layer_is_sparse(network->layers))
-            lane->workspace = nn__workspace_create(arena, network, tile_rows, data->is_sparse);
-        lane->weights = NN__NEW(arena, double, tile_rows);
+    const int n_buffers = nn__team_size(design->team);
+    design->workers = NN__NEW(arena, nn__design_worker, n_buffers);
+    for (int i = 0; design->workers && i < n_buffers; i++) {
+        nn__design_worker *buffers = &design->workers[i];
+        buffers->reader = nn__reader_create(arena, &data->x, predictor->kernels,
+                                            &predictor->encoder, tile_rows, data->tiles);
+        if (kernels != predictor->kernels || predictor->layers->kind == NN__SPARSE_LAYER)
+            buffers->workspace = nn__workspace_create(arena, predictor, tile_rows, data->tiles);
+        buffers->weights = NN__NEW(arena, double, tile_rows);
     }
     return arena->status;
 }
@@ -77,24 +77,25 @@ static void weigh(const nn__design *design, nn__rows rows, double *weights, nn__
     }
 }
 
-void nn__design_tile(const nn__design *design, int lane, nn__rows rows, void *tile, int64_t stride)
+void nn__design_tile(const nn__design *design, int worker, nn__rows rows, void *tile,
+                     int64_t stride)
 {
-    const nn__network *network = design->network;
+    const nn__predictor *predictor = design->predictor;
     const nn__kernels *kernels = design->kernels;
-    nn__design_lane self = design->lanes[lane];
+    nn__design_worker self = design->workers[worker];
 
     nn__read(&self.reader, rows);
-    if (kernels == network->kernels) {
-        nn__layer_apply(network->layers, (int)network->activation, &self.reader.tile,
-                        self.workspace.scratch, nn__at(kernels, tile, 1), stride);
+    if (kernels == predictor->kernels) {
+        nn__layer_apply(predictor->layers, &self.reader.tile, self.workspace.scratch,
+                        nn__at(kernels, tile, 1), stride);
     } else {
-        const nn__tile hidden = nn__forward(network, 1, &self.reader.tile, &self.workspace);
-        nn__copy_tile(network->kernels, &hidden, design->n_unknowns - 1, kernels,
+        const nn__tile hidden = nn__forward(predictor, 1, &self.reader.tile, &self.workspace);
+        nn__copy_tile(predictor->kernels, &hidden, design->n_unknowns - 1, kernels,
                       nn__at(kernels, tile, 1), stride);
     }
     for (int64_t i = 0; i < rows.count; i++)
         nn__put(kernels, tile, i * stride, 1);
-    nn__read_targets(design->data, rows, network->targets, kernels,
+    nn__read_targets(design->data, rows, predictor->output.targets, kernels,
                      nn__at(kernels, tile, design->n_unknowns), stride);
     if (nn__is_weighted(design->data) || design->forgetting != 1)
         weigh(design, rows, self.weights, (nn__grid){tile, rows.count, design->n_cols, stride});

@@ -10,20 +10,21 @@
 
 #include <math.h>
 
+/* Each of these buys better units with a slower draw, or a slower layer. */
 enum {
     POOL_ROWS = 1024,       /* the rows that the draws look at */
     FAN_IN = 32,            /* the most features that are not 0 for a unit, in a typical row */
     MOST_ENTRIES = 1 << 22, /* bounds the fan-in on very sparse data */
-    PILOT_FEATURES = 127,
+    PILOT_FEATURES = 127,   /* the most for which a pilot is fitted */
     PILOT_TARGETS = 256,
-    MIXED_SLOPES = 4,
-    SPREAD_ROWS = 16,
-    CANDIDATES = 4,
+    MIXED_SLOPES = 4, /* the pilot's gradients in one unit */
+    SPREAD_ROWS = 16, /* that set a unit's steepness */
+    CANDIDATES = 4,   /* for a row's partner, found in at most MOST_TRIES */
     MOST_TRIES = 64
 };
 
 typedef struct drawing {
-    const nn__scaler *scaler;
+    const nn__encoder *encoder;
     nn__random *random;
     int64_t n_all_rows, n_rows; /* of the data, and of the pool */
     nn__sparse rows;            /* scaled */
@@ -38,16 +39,17 @@ typedef struct drawing {
 static nn_status open_drawing(nn__arena *arena, nn__fitted *fitted, const nn__dataset *data,
                               int64_t n_units, drawing *d)
 {
-    const nn__network *network = &fitted->network;
+    const nn__predictor *predictor = &fitted->predictor;
     const nn__kernels *doubles = nn__kernels_for(NN_F64);
     const int64_t n_features = data->x.cols;
-    *d = (drawing){.scaler = &network->scaler, .random = &fitted->state.random};
+    *d = (drawing){.encoder = &predictor->encoder, .random = &fitted->learner->random};
     d->n_all_rows = data->n_weighted_rows;
     d->n_rows = nn__min(data->n_weighted_rows, POOL_ROWS);
-    if (!data->is_sparse)
+    if (data->tiles != NN__SPARSE_TILES)
         d->n_rows = nn__min(d->n_rows, nn__max(MOST_ENTRIES / n_features, 16));
     int64_t *sample = NN__NEW(arena, int64_t, d->n_rows);
-    nn__reader reader = nn__reader_create(arena, &data->x, doubles, d->scaler, d->n_rows, true);
+    nn__reader reader =
+        nn__reader_create(arena, &data->x, doubles, d->encoder, d->n_rows, NN__SPARSE_TILES);
     d->targets = nn__grid_create(arena, d->n_rows, nn__dataset_outputs(data));
     d->features = NN__NEW(arena, int64_t, n_features);
     d->difference = NN__NEW(arena, nn__entry, n_features);
@@ -55,11 +57,12 @@ static nn_status open_drawing(nn__arena *arena, nn__fitted *fitted, const nn__da
 
     const nn__rows rows = nn__sample_rows(data, d->random, 0, sample, d->n_rows);
     nn__read(&reader, rows);
-    nn__read_targets(data, rows, network->targets, doubles, d->targets.values, d->targets.stride);
+    nn__read_targets(data, rows, predictor->output.targets, doubles, d->targets.values,
+                     d->targets.stride);
     d->rows = reader.tile.sparse;
     for (int64_t j = 0; j < n_features; j++) {
         d->features[j] = j;
-        d->n_varying += d->scaler->scaling.gain[j] != 0;
+        d->n_varying += nn__column_varies(d->encoder, j);
     }
     const double n_values = (double)(d->n_rows * nn__max(d->n_varying, 1));
     d->density = fmax((double)d->rows.starts[d->n_rows], 1) / n_values;
@@ -87,7 +90,7 @@ static double project(const drawing *d, const nn__entry *unit, int64_t n_inputs,
 /* The three draws fill `unit` and `bias`, and return the number of inputs. */
 static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bias)
 {
-    const int64_t n_features = d->scaler->n_features;
+    const int64_t n_features = d->encoder->n_features;
     const double fewest = fmin(1 / d->density, (double)d->most_inputs);
     const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)d->most_inputs + 1);
     const double steepness =
@@ -100,7 +103,7 @@ static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bia
         const int64_t feature = d->features[pick];
         d->features[pick] = d->features[i];
         d->features[i] = feature;
-        const bool varies = d->scaler->scaling.gain[feature] != 0;
+        const bool varies = nn__column_varies(d->encoder, feature);
         if (varies || count - n_varying < wanted)
             unit[count++] = (nn__entry){feature, steepness * nn__random_normal(d->random)};
         n_varying += varies;
@@ -182,7 +185,7 @@ static int64_t draw_between_rows(const drawing *d, nn__entry *unit, double *bias
 /* A random mix of a few rows' slopes, scaled by how far the rows spread along it. */
 static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias)
 {
-    const int64_t n_features = d->scaler->n_features;
+    const int64_t n_features = d->encoder->n_features;
     /* The fewer rows for each feature, the less the pilot is trusted over a direction at random. */
     const double doubt = sqrt(20.0 * MIXED_SLOPES / (double)d->n_all_rows);
     for (int64_t j = 0; j < n_features; j++)
@@ -212,7 +215,7 @@ static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias
 
 static nn_status run_pilot(nn__arena *arena, drawing *d, int64_t n_units)
 {
-    const nn__grid x = nn__grid_create(arena, d->n_rows, d->scaler->n_features);
+    const nn__grid x = nn__grid_create(arena, d->n_rows, d->encoder->n_features);
     d->slopes = nn__grid_create(arena, x.rows, x.cols);
     NN__TRY(arena->status);
     for (int64_t i = 0; i < x.rows; i++)
@@ -235,7 +238,7 @@ nn_status nn__draw_units(nn__arena *arena, nn__fitted *fitted, const nn__dataset
     NN__TRY(arena->status);
 
     /* The logistic function is tanh at half the steepness. */
-    const double gain = fitted->network.activation == NN__SIGMOID ? 2 : 1;
+    const double gain = fitted->predictor.layers->activation == NN__SIGMOID ? 2 : 1;
     for (int64_t j = 0; j < n_units; j++) {
         nn__entry *unit = units->entries + units->starts[j];
         int64_t count = 0;

@@ -1,8 +1,58 @@
 /* The Extreme Learning Machine: a random hidden layer H, and output weights B that minimise
- * sum w |[1, h] B - y|^2 + ridge |B|^2. docs/numerics.md describes the routes to B. */
+ * sum w |[1, h] B - y|^2 + ridge |B|^2. docs/architecture.md has its states, and docs/numerics.md
+ * the routes to B. */
 #pragma once
 
-#include "train/job.h"
+#include "train/learner.h"
+#include "train/linalg/decompose.h"
+#include "train/linalg/factor.h"
+
+/* clang-format off */
+typedef enum {        /* the rows are in | `damped`  | the output weights */
+    NN__ELM_EMPTY,    /* nothing yet     |           | not valid          */
+    NN__ELM_SUMMED,   /* `gram`          | valid     | valid              */
+    NN__ELM_FACTORED, /* `rows`          |           | valid              */
+    NN__ELM_DAMPED,   /* `rows`          | valid     | valid              */
+    NN__ELM_UNSOLVED, /* `rows`          |           | not valid          */
+    NN__N_ELM_STATES
+} nn__elm_state;
+/* clang-format on */
+
+typedef struct nn__elm {
+    nn__elm_state state;
+    nn__gram gram;
+    double gram_noise; /* a bound on how far rounding has moved its eigenvalues */
+    nn__factor rows;   /* without the ridge, which is then neither forgotten nor merged twice */
+    nn__factor damped; /* of the rows and `damped_ridge`; a regressor's intervals share it */
+    double ridge, damped_ridge;
+    double least_ridge;     /* below this, the rounding of a Gram route would show */
+    double weight;          /* of all the rows, after forgetting */
+    double *unseen_error;   /* for each target, what the residual misses of the squared error */
+    bool is_fixed;          /* it is for merging, and keeps its encoder and its ridge */
+    int64_t rows_at_choice; /* rows_seen when the ridge was last chosen */
+} nn__elm;
+
+static inline nn__elm *nn__elm_of(const nn__fitted *fitted)
+{
+    return fitted->learner->state;
+}
+
+static inline bool nn__elm_has_damped(const nn__elm *elm)
+{
+    return elm->state == NN__ELM_SUMMED || elm->state == NN__ELM_DAMPED;
+}
+
+static inline int64_t nn__n_unknowns(const nn__fitted *fitted)
+{
+    return fitted->predictor.layers[0].n_units + 1;
+}
+
+/* The first of the unknowns that the ridge holds back. With scaling on the bias is free, so that
+ * the ridge cannot pull predictions away from the targets' mean. */
+static inline int64_t nn__first_damped(const nn__fitted *fitted)
+{
+    return nn__is_scaled(fitted) ? 1 : 0;
+}
 
 static inline bool nn__is_bounded(int64_t activation)
 {
@@ -12,26 +62,34 @@ static inline bool nn__is_bounded(int64_t activation)
 /* The smallest ridge to choose: below it, the rounding of the hidden values would be fitted. */
 static inline double nn__elm_lowest_ridge(const nn__fitted *fitted)
 {
-    return (fitted->network.kernels->type == NN_F32 ? 1e-11 : 1e-16) * fitted->state.elm.weight;
+    const nn__elm *elm = nn__elm_of(fitted);
+    const double rounding = fitted->predictor.kernels->type == NN_F32 ? 1e-11 : 1e-16;
+    return fmax(rounding * elm->weight, elm->least_ridge);
 }
 
-/* Fails for a model that has no training state to go on from. */
-nn_status nn__elm_require_state(const nn__fitted *fitted);
+/* state.c */
 
-/* Turns normal equations that a Gram route left in the state into a factor. */
-nn_status nn__elm_factorize_state(nn__fitted *fitted);
+/* The one way to change state. It tells the predictor and the report too. */
+void nn__elm_enter(nn__fitted *fitted, nn__elm_state state);
 
-/* Whether nn__elm_update on these rows can fail only before it has changed anything, and so needs
- * no copy of the state. */
-bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const nn__dataset *data);
+/* Sets `damped` from `rows` and `ridge`, or the smallest ridge that registers. It cannot fail. */
+void nn__elm_damp(const nn__fitted *fitted, double ridge, nn__grid workspace);
 
-/* Brings the output weights up to date with the state. */
-nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted);
+/* Allocates what that needs. */
+nn_status nn__elm_prepare_damping(nn__arena *scratch, nn__fitted *fitted, nn__grid *workspace);
 
-/* Fails if the state or the output weights have overflowed. */
-nn_status nn__elm_check_finite(const nn__fitted *fitted);
+/* NN__ELM_SUMMED becomes NN__ELM_DAMPED. Other states stay. */
+nn_status nn__elm_factorize(nn__fitted *fitted);
 
 /* Sets the output layer from a row [bias, weights] for each output. */
 void nn__elm_set_output(const nn__fitted *fitted, nn__grid solution);
 
-nn_status nn__elm_rank(const nn__fitted *fitted, int64_t *rank);
+/* Fails if the factor or the output weights have overflowed. */
+nn_status nn__elm_check_finite(const nn__fitted *fitted);
+
+/* The entries of nn__elm_learner that have files of their own. */
+nn__train_fn nn__elm_create_layers, nn__elm_fit, nn__elm_update;
+bool nn__elm_updates_in_place(const nn__job *job, const nn__fitted *fitted,
+                              const nn__dataset *data);
+nn_status nn__elm_merge(nn__job *job, const nn_model *other);
+nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted);

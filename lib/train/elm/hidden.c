@@ -1,7 +1,7 @@
 /* An ELM's layers, before its output weights are solved. */
-#include "train/elm/hidden.h"
-
 #include "train/elm/draw.h"
+#include "train/elm/elm.h"
+#include "train/training.h"
 
 #include <math.h>
 
@@ -16,21 +16,23 @@ static int64_t choose_units(const nn__dataset *data)
 static nn_status store_units(nn__fitted *fitted, nn__sparse units, const double *biases,
                              int64_t n_units)
 {
-    const nn__network *network = &fitted->network;
+    const nn__predictor *predictor = &fitted->predictor;
     nn__arena *arena = &fitted->arena;
-    nn__layer *layer = network->layers;
-    const int64_t n_features = network->scaler.n_features;
+    nn__layer *layer = predictor->layers;
+    const int64_t activation = layer->activation;
+    const int64_t n_features = predictor->encoder.n_features;
     const int64_t n_entries = units.starts[n_units];
     const bool is_sparse = n_features >= 128 && 4 * n_entries < n_features * n_units;
 
     if (is_sparse) {
-        for (int64_t e = 0; network->kernels->type == NN_F32 && e < n_entries; e++)
+        for (int64_t e = 0; predictor->kernels->type == NN_F32 && e < n_entries; e++)
             units.entries[e].value = (float)units.entries[e].value;
-        *layer = nn__layer_create_sparse(arena, network->kernels, n_features, n_units,
+        *layer = nn__layer_create_sparse(arena, predictor->kernels, n_features, n_units,
                                          nn__copy_lists(arena, units, n_units));
     } else {
-        *layer = nn__layer_create(arena, network->kernels, n_features, n_units);
+        *layer = nn__layer_create(arena, predictor->kernels, n_features, n_units);
     }
+    layer->activation = activation;
     NN__TRY(arena->status);
     for (int64_t j = 0; j < n_units; j++) {
         for (int64_t e = units.starts[j]; !is_sparse && e < units.starts[j + 1]; e++)
@@ -66,25 +68,28 @@ static void draw_blindly(const nn__layer *layer, bool is_normal, nn__random *ran
 nn_status nn__elm_create_layers(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
     const nn__options *options = job->options;
-    const nn__layer *given = job->model->given.layers;
-    nn__network *network = &fitted->network;
+    const nn__layer *given = job->model->training->given.layers;
+    nn__predictor *predictor = &fitted->predictor;
     int64_t n_units = given ? given->n_units : choose_units(data);
     if (options->hidden.count > 0)
         n_units = options->hidden.units[0];
 
-    network->n_layers = 2;
-    network->layers = NN__NEW(&fitted->arena, nn__layer, 2);
+    predictor->n_layers = 2;
+    predictor->layers = NN__NEW(&fitted->arena, nn__layer, 2);
     NN__TRY(fitted->arena.status);
-    network->layers[1] =
-        nn__layer_create(&fitted->arena, network->kernels, n_units, nn__dataset_outputs(data));
+    predictor->layers[1] =
+        nn__layer_create(&fitted->arena, predictor->kernels, n_units, nn__dataset_outputs(data));
+    predictor->layers[0].activation = options->activation;
     if (!given && options->init == NN__INIT_DATA)
         return draw_from_data(&job->scratch, fitted, data, n_units);
 
     NN__TRY(nn__check_layer_size(data->x.cols, n_units));
-    network->layers[0] = nn__layer_create(&fitted->arena, network->kernels, data->x.cols, n_units);
+    predictor->layers[0] =
+        nn__layer_create(&fitted->arena, predictor->kernels, data->x.cols, n_units);
+    predictor->layers[0].activation = options->activation;
     NN__TRY(fitted->arena.status);
     if (given)
-        return nn__network_adopt_layer(&job->scratch, network, 0, given);
-    draw_blindly(network->layers, options->init == NN__INIT_NORMAL, &fitted->state.random);
+        return nn__predictor_adopt_layer(&job->scratch, predictor, 0, given);
+    draw_blindly(predictor->layers, options->init == NN__INIT_NORMAL, &fitted->learner->random);
     return NN_OK;
 }

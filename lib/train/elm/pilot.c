@@ -1,10 +1,12 @@
 #include "train/elm/pilot.h"
 
-#include "linalg/factor.h"
+#include "train/linalg/decompose.h"
+#include "train/linalg/factor.h"
 
 #include <math.h>
 #include <string.h>
 
+/* A larger pilot, or a lighter ridge, follows finer detail and more noise. */
 enum { MOST_UNITS = 128 };
 static const double ridge = 1;
 
@@ -22,13 +24,12 @@ static void draw_units(nn__random *random, nn__grid x, nn__grid targets, nn__gri
         biases[j] = -nn__dot(unit, nn__grid_row(x, nn__random_below(random, x.rows)), x.cols);
     }
     nn__grid_transpose(units, transposed);
-    nn__product layer =
-        nn__grid_product(x, transposed, nn__grid_part(design, 0, 1, x.rows, units.rows));
-    layer.activation = NN__TANH;
-    layer.has_bias = true;
-    kernels->multiply(&layer);
+    nn__grid_multiply(NULL, x, transposed, nn__grid_part(design, 0, 1, x.rows, units.rows));
     for (int64_t i = 0; i < x.rows; i++) {
         double *row = nn__grid_row(design, i);
+        for (int64_t j = 0; j < units.rows; j++)
+            row[1 + j] += biases[j];
+        kernels->activate(NN__TANH, row + 1, row + 1, units.rows);
         row[0] = 1;
         memcpy(row + 1 + units.rows, nn__grid_row(targets, i), targets.cols * sizeof *row);
     }
@@ -63,27 +64,21 @@ nn_status nn__pilot_slopes(nn__arena *arena, nn__random *random, nn__grid x, nn_
     const nn__grid transposed = nn__grid_create(arena, x.cols + 1, n_units);
     const nn__grid design = nn__grid_create(arena, x.rows, 1 + n_units + targets.cols);
     const nn__grid solution = nn__grid_create(arena, targets.cols, 1 + n_units);
-    nn__factor gram = nn__factor_create(arena, 1 + n_units, targets.cols);
+    const nn__grid columns = nn__grid_create(arena, design.cols, design.rows);
+    const nn__gram gram = nn__gram_in(nn__factor_create(arena, 1 + n_units, targets.cols));
     nn__factor damped = nn__factor_create(arena, 1 + n_units, targets.cols);
     NN__TRY(arena->status);
 
     draw_units(random, x, targets, units, transposed, design);
-    const nn__kernels *kernels = nn__kernels_for(NN_F64);
-    nn__product normal_equations = nn__grid_product(design, design, gram.grid);
-    normal_equations.depth = x.rows; /* the first factor is transposed */
-    normal_equations.a_row_stride = 1;
-    normal_equations.a_depth_stride = design.stride;
-    kernels->multiply(&normal_equations);
-    gram.height = gram.grid.rows;
+    nn__grid_transpose(design, columns);
+    nn__grid_multiply(NULL, columns, design, gram.sums);
     if (!nn__factor_from_gram(&damped, &gram, ridge, 1))
         return NN_OK;
     nn__factor_solve(&damped, solution);
 
     for (int64_t i = 0; i < x.rows; i++)
         differentiate(nn__grid_row(design, i) + 1, nn__grid_row(targets, i), solution);
-    const nn__product gradients =
-        nn__grid_product(nn__grid_part(design, 0, 1, x.rows, n_units), units, slopes);
-    kernels->multiply(&gradients);
+    nn__grid_multiply(NULL, nn__grid_part(design, 0, 1, x.rows, n_units), units, slopes);
     for (int64_t i = 0; i < x.rows; i++)
         even_out(nn__grid_row(slopes, i), x.cols);
     const int64_t size = slopes.rows * slopes.stride;

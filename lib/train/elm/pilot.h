@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "linalg/grid.h"
+#include "kernels/grid.h"
 
 /* Sets each row of `slopes` to the pilot's gradient at that row of x, for the row's largest target.
  * Lengths are evened out to their square root, so that a few steep places do not decide all,

@@ -4,10 +4,8 @@
  * holds the ridge, so the output weights are one back-substitution away. Forgetting wears that
  * ridge down: a step or two of refinement make up for it, and past a point the factor is made anew.
  */
-#include "data/view.h"
-#include "train/elm/absorb.h"
 #include "train/elm/basis.h"
-#include "train/elm/elm.h"
+#include "train/elm/pass.h"
 
 #include <string.h>
 
@@ -15,82 +13,31 @@
  * Under forgetting, a new factor starts that much too high, and so lasts twice as long. */
 static const double ridge_slack = 0.07;
 
-enum { MOST_SAFE_ROWS = 64 };
+/* Beside more rows than this, a copy of the state costs little. */
+enum { MOST_ROWS_IN_PLACE = 64 };
 
 /* All that solving by the damped factor needs. */
 typedef struct solver {
     nn__grid workspace, solution, correction;
 } solver;
 
-nn_status nn__elm_require_state(const nn__fitted *fitted)
-{
-    if (!fitted->state.elm.rows.grid.values)
-        return nn__fail(NN_ERROR_STATE, "this ELM has no training state: it is a copy for serving, "
-                                        "or its layers were set by hand");
-    return NN_OK;
-}
-
-nn_status nn__elm_factorize_state(nn__fitted *fitted)
-{
-    nn__elm_state *elm = &fitted->state.elm;
-    if (elm->gram_noise == 0)
-        return NN_OK;
-    nn__factor factor =
-        nn__factor_create(&fitted->arena, elm->rows.grid.rows, nn__factor_targets(&elm->rows));
-    NN__TRY(fitted->arena.status);
-
-    /* Rounding can leave the matrix just short of positive. The route checked that a shift as
-     * large as its noise does not matter, and a far smaller one usually does. */
-    for (int power = -4; power <= 0; power++) {
-        if (nn__factor_from_gram(&factor, &elm->rows, pow(10, power) * elm->gram_noise, 1)) {
-            elm->rows = factor;
-            elm->gram_noise = 0;
-            return NN_OK;
-        }
-    }
-    return nn__fail(NN_ERROR_NUMERIC, "the training state is not positive definite");
-}
-
-void nn__elm_set_output(const nn__fitted *fitted, nn__grid solution)
-{
-    const nn__layer *layer = nn__output_layer(&fitted->network);
-    for (int64_t t = 0; t < solution.rows; t++) {
-        const double *weights = nn__grid_row(solution, t);
-        for (int64_t i = 0; i < layer->n_inputs; i++)
-            nn__layer_put(layer, i, t, weights[i + 1]);
-        nn__layer_put(layer, layer->n_inputs, t, weights[0]);
-    }
-}
-
-nn_status nn__elm_check_finite(const nn__fitted *fitted)
-{
-    /* Whatever overflows in a factor reaches the end of its row, or the residuals. */
-    const nn__factor *rows = &fitted->state.elm.rows;
-    const int64_t n_targets = nn__factor_targets(rows);
-    NN__TRY(nn__grid_check_finite(
-        nn__grid_part(rows->grid, 0, rows->grid.rows, rows->height, n_targets)));
-    NN__TRY(nn__grid_check_finite((nn__grid){rows->residuals, 1, n_targets, n_targets}));
-    if (!nn__layer_is_within(nn__output_layer(&fitted->network), INFINITY))
-        return nn__fail(NN_ERROR_NUMERIC, "the output weights overflowed: set scale = standard");
-    return NN_OK;
-}
-
 /* ---- The ridge ------------------------------------------------------------------------------ */
 
 static double wanted_ridge(const nn__job *job, const nn__fitted *fitted)
 {
-    return job->options->ridge == NN__AUTO ? fitted->state.elm.ridge : job->options->ridge;
+    return job->options->ridge == NN__AUTO ? nn__elm_of(fitted)->ridge : job->options->ridge;
 }
 
 /* When the rows have doubled or, under forgetting, have been replaced. Waiting for many rows for
  * each unit keeps the SVD's share of an update at O(units^2). */
 static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t n_new_rows)
 {
-    const int64_t then = fitted->state.elm.rows_at_choice;
+    const int64_t then = nn__elm_of(fitted)->rows_at_choice;
     const int64_t since = fitted->report.rows_seen + n_new_rows - then;
     const bool are_replaced = (double)since * (1 - job->options->forgetting) >= 4 &&
-                              since >= 32 * fitted->network.layers[0].n_units;
-    return job->options->ridge == NN__AUTO && then > 0 && (since >= then || are_replaced);
+                              since >= 32 * fitted->predictor.layers[0].n_units;
+    return job->options->ridge == NN__AUTO && !nn__elm_of(fitted)->is_fixed &&
+           (since >= then || are_replaced);
 }
 
 /* Generalised cross-validation, which needs no rows. */
@@ -110,7 +57,7 @@ static double cross_validation_error(const nn__basis *basis, double ridge, doubl
 }
 
 /* While the inputs stand still, the earlier rows fade and would take the best ridge with them. */
-static bool stand_still(const nn__basis *basis)
+static bool inputs_are_constant(const nn__basis *basis)
 {
     double spread = 0;
     for (int64_t k = basis->means ? 0 : 1; k < basis->size; k++)
@@ -122,17 +69,18 @@ static bool stand_still(const nn__basis *basis)
  * leave-one-out chose: by up to a factor of 3 for each doubling, and for a clear gain. */
 static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn__basis *basis)
 {
-    nn__elm_state *elm = &fitted->state.elm;
+    nn__elm *elm = nn__elm_of(fitted);
     const double n_rows =
         fmin((double)fitted->report.rows_seen, 2 / (1 - job->options->forgetting));
-    const double growth = (double)fitted->report.rows_seen / (double)elm->rows_at_choice;
+    const double growth =
+        (double)fitted->report.rows_seen / (double)nn__max(elm->rows_at_choice, 1);
     const int doublings = (int)log2(fmax(growth, 2));
     const double lowest = nn__elm_lowest_ridge(fitted);
     const double start = fmax(elm->ridge, lowest);
     double least = cross_validation_error(basis, start, n_rows);
     elm->ridge = start;
     elm->rows_at_choice = fitted->report.rows_seen;
-    if (stand_still(basis))
+    if (inputs_are_constant(basis))
         return;
     for (int k = 2 * doublings; k >= -doublings; k--) {
         const double ridge = fmax(start * pow(3, k), lowest);
@@ -146,13 +94,13 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
 
 /* ---- Solving -------------------------------------------------------------------------------- */
 
-static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
+static nn_status open_solver(nn__job *job, nn__fitted *fitted, bool damps_anew, solver *s)
 {
-    const nn__elm_state *elm = &fitted->state.elm;
-    const int64_t n = elm->rows.grid.rows;
-    s->solution = nn__grid_create(&job->scratch, nn__factor_targets(&elm->rows), n);
-    s->correction = nn__grid_create(&job->scratch, 1, n);
-    return job->scratch.status;
+    s->solution =
+        nn__grid_create(&job->scratch, nn__n_outputs(&fitted->predictor), nn__n_unknowns(fitted));
+    s->correction = nn__grid_create(&job->scratch, 1, s->solution.cols);
+    return damps_anew ? nn__elm_prepare_damping(&job->scratch, fitted, &s->workspace)
+                      : job->scratch.status;
 }
 
 /* With d the ridge less that in S'S, B = (1 + M)^-1 S^-1 Z, where M = d (S'S)^-1 over the damped
@@ -162,7 +110,7 @@ static nn_status open_solver(nn__job *job, const nn__fitted *fitted, solver *s)
  * 0.17 m^2, which will do for a small m. */
 static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
 {
-    const nn__elm_state *elm = &fitted->state.elm;
+    const nn__elm *elm = nn__elm_of(fitted);
     const double missing = elm->ridge - elm->damped_ridge;
     const double m = missing / elm->damped_ridge;
     const int degree = fabs(m) < 0.011 ? 1 : 2;
@@ -186,139 +134,111 @@ static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
     }
 }
 
+/* Ends in NN__ELM_DAMPED, from that state or from NN__ELM_UNSOLVED. It cannot fail. */
 static void solve_damped(const nn__job *job, nn__fitted *fitted, const solver *s)
 {
-    nn__elm_state *elm = &fitted->state.elm;
-    const double ridge = elm->ridge * (job->options->forgetting < 1 ? 1 + ridge_slack : 1);
-    if (elm->damped_ridge == 0)
-        elm->damped_ridge = nn__elm_damp(fitted, ridge, s->workspace, &elm->damped);
+    const nn__elm *elm = nn__elm_of(fitted);
+    if (elm->state == NN__ELM_UNSOLVED)
+        nn__elm_damp(fitted, elm->ridge * (job->options->forgetting < 1 ? 1 + ridge_slack : 1),
+                     s->workspace);
     const bool is_off =
         elm->damped_ridge != elm->ridge && elm->damped_ridge < (1 + 2 * ridge_slack) * elm->ridge;
     nn__factor_solve(&elm->damped, s->solution);
     for (int64_t t = 0; is_off && t < s->solution.rows; t++)
         refine(fitted, s, t);
     nn__elm_set_output(fitted, s->solution);
-    elm->is_solve_due = false;
+    nn__elm_enter(fitted, NN__ELM_DAMPED);
 }
 
 nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
 {
     nn__arena *arena = &job->scratch;
-    nn__elm_state *elm = &fitted->state.elm;
+    nn__elm *elm = nn__elm_of(fitted);
     const double ridge = wanted_ridge(job, fitted);
     const bool chooses = is_choice_due(job, fitted, 0);
+    if (fmax(ridge, 1e-30 * elm->weight) < elm->least_ridge && !chooses)
+        return nn__fail(NN_ERROR_STATE,
+                        "the fit summed its rows too roughly for ridge = %g: set at least %.3g, or "
+                        "fit with solver = svd",
+                        ridge, 1.01 * elm->least_ridge);
     if (ridge != elm->ridge || chooses)
-        elm->damped_ridge = 0;
-    elm->ridge = ridge;
+        nn__elm_enter(fitted, NN__ELM_UNSOLVED);
+    elm->ridge = chooses ? fmax(ridge, nn__elm_lowest_ridge(fitted)) : ridge;
 
     nn__basis basis;
     if (chooses || ridge == 0) {
-        elm->ridge = chooses ? fmax(ridge, nn__elm_lowest_ridge(fitted)) : 0;
         NN__TRY(nn__basis_from_factor(arena, fitted, &basis));
         fitted->report.rank = basis.size + nn__first_damped(fitted);
-        if (chooses)
-            choose_ridge_again(job, fitted, &basis);
     }
+    if (chooses)
+        choose_ridge_again(job, fitted, &basis);
 
+    /* With no ridge the SVD gives the weights, and only intervals need a damped factor. */
+    const bool damps = elm->ridge > 0 || fitted->predictor.output.task == NN__REGRESS;
     solver s = {0};
-    NN__TRY(open_solver(job, fitted, &s));
-    if (elm->ridge > 0 || fitted->network.task == NN__REGRESS) {
-        if (!elm->damped.grid.values)
-            elm->damped = nn__factor_create(&fitted->arena, s.solution.cols, s.solution.rows);
-        if (elm->damped_ridge == 0)
-            s.workspace = nn__factor_workspace(arena, &elm->rows);
-        NN__TRY(fitted->arena.status);
-        NN__TRY(arena->status);
+    NN__TRY(open_solver(job, fitted, damps && elm->state == NN__ELM_UNSOLVED, &s));
+    if (damps)
         solve_damped(job, fitted, &s);
-    }
+    else
+        nn__elm_enter(fitted, NN__ELM_FACTORED);
     if (elm->ridge == 0) {
         NN__TRY(nn__basis_solve(arena, &basis, 0, s.solution));
         nn__elm_set_output(fitted, s.solution);
     }
-    elm->is_solve_due = false;
     return nn__elm_check_finite(fitted);
 }
 
 /* ---- Updating ------------------------------------------------------------------------------- */
 
-bool nn__elm_update_is_safe(const nn__job *job, const nn__fitted *fitted, const nn__dataset *data)
+bool nn__elm_updates_in_place(const nn__job *job, const nn__fitted *fitted, const nn__dataset *data)
 {
-    const nn__elm_state *elm = &fitted->state.elm;
-    const nn__network *network = &fitted->network;
-    bool is_safe = data->x.rows <= MOST_SAFE_ROWS && !job->context->progress &&
-                   !job->options->defer_solve && data->labels.count == network->labels.count &&
-                   elm->gram_noise == 0 && elm->damped.grid.values && elm->ridge > 0 &&
-                   wanted_ridge(job, fitted) == elm->ridge &&
-                   !is_choice_due(job, fitted, data->x.rows);
+    const nn__elm *elm = nn__elm_of(fitted);
+    const nn__predictor *predictor = &fitted->predictor;
+    bool is_safe =
+        data->x.rows <= MOST_ROWS_IN_PLACE && !job->context->progress &&
+        !job->options->defer_solve && data->labels.count == predictor->output.labels.count &&
+        elm->state == NN__ELM_DAMPED && elm->ridge > 0 && wanted_ridge(job, fitted) == elm->ridge &&
+        !is_choice_due(job, fitted, data->x.rows);
 
     /* Nothing can overflow if the hidden values, the weights and the targets are all modest. */
     const double modest = 1e9;
-    is_safe = is_safe && nn__is_bounded(network->activation) && data->total_weight < modest &&
-              data->total_weight > 1e-100;
+    is_safe = is_safe && nn__is_bounded(predictor->layers->activation) &&
+              data->total_weight < modest && data->total_weight > 1e-100;
     for (int64_t i = 0; is_safe && data->task == NN__REGRESS && i < data->y.rows; i++)
         for (int64_t t = 0; t < data->y.cols; t++)
-            is_safe &= fabs(nn__value(&data->y, i, t) - network->targets.center[t]) <
-                       modest * network->targets.scale[t];
+            is_safe &= fabs(nn__value(&data->y, i, t) - predictor->output.targets.center[t]) <
+                       modest * predictor->output.targets.scale[t];
     return is_safe;
 }
 
 /* Folding the rows twice beats making the damped factor anew only while they are few. */
-static bool keeps_damped(const nn__job *job, const nn__elm_state *elm, int64_t n_rows)
+static bool keeps_damped(const nn__job *job, const nn__elm *elm, int64_t n_rows)
 {
     const double forgetting = job->options->forgetting;
     const double keep = n_rows > 1 ? pow(forgetting, (double)n_rows) : forgetting;
-    return !job->options->defer_solve && n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
+    return elm->state == NN__ELM_DAMPED && !job->options->defer_solve &&
+           n_rows <= nn__max(elm->rows.grid.rows / 3, 8) &&
            elm->damped_ridge * keep > (1 - ridge_slack) * fmax(elm->ridge, 1e-31 * elm->weight);
 }
 
 nn_status nn__elm_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
-    nn__elm_state *elm = &fitted->state.elm;
-    const bool is_safe = nn__is_in_place(job, fitted);
-    const bool keeps = keeps_damped(job, elm, data->x.rows);
-    NN__TRY(nn__elm_factorize_state(fitted));
+    NN__TRY(nn__elm_factorize(fitted));
+    const bool is_in_place = fitted == job->model->fitted;
+    const bool keeps = keeps_damped(job, nn__elm_of(fitted), data->x.rows);
     solver s = {0};
-    if (is_safe && !keeps)
-        s.workspace = nn__factor_workspace(&job->scratch, &elm->rows);
-    NN__TRY(open_solver(job, fitted, &s));
+    if (is_in_place)
+        NN__TRY(open_solver(job, fitted, !keeps, &s));
 
     int64_t n_done = 0;
     NN__TRY(nn__elm_fold_rows(job, fitted, data, keeps, &n_done));
     fitted->report.rows_seen += n_done;
     fitted->report.rank = -1;
-    elm->is_solve_due = true;
-    if (is_safe) {
+    if (!keeps)
+        nn__elm_enter(fitted, NN__ELM_UNSOLVED);
+    if (is_in_place) {
         solve_damped(job, fitted, &s);
         return NN_OK;
     }
     return job->options->defer_solve ? nn__elm_check_finite(fitted) : nn__elm_solve(job, fitted);
-}
-
-static nn_status count_rank(nn__arena *arena, const nn__fitted *fitted, int64_t *rank)
-{
-    const double noise = fitted->state.elm.gram_noise;
-    nn__basis basis;
-    NN__TRY(noise > 0 ? nn__basis_from_gram(arena, fitted, &basis)
-                      : nn__basis_from_factor(arena, fitted, &basis));
-    if (noise > 0)
-        NN__TRY(nn__tridiagonal_eigenvalues(&basis.reflections));
-    *rank = nn__first_damped(fitted);
-    for (int64_t k = 0; k < basis.size; k++)
-        *rank += basis.diagonal[k] >= noise;
-    return NN_OK;
-}
-
-nn_status nn__elm_rank(const nn__fitted *fitted, int64_t *rank)
-{
-    *rank = fitted->report.rank;
-    if (*rank >= 0)
-        return NN_OK;
-    NN__TRY(nn__elm_require_state(fitted));
-    *rank = 0;
-    if (fitted->report.rows_seen == 0)
-        return NN_OK;
-    nn__arena arena = {0};
-    const nn_status status = count_rank(&arena, fitted, rank);
-    nn__arena_free(&arena);
-    return status;
 }

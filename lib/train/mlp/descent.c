@@ -4,10 +4,11 @@
 
 static const double adam_beta2 = 0.999;
 
-/* The share of the steps over which the rate rises. */
+/* The share of the steps over which the rate rises. Longer is safer, and wastes more of them. */
 static const double warmup_share = 0.05;
 
-/* A step is split among threads only in parts of this many multiply-adds and rows. */
+/* A step is split among threads only in parts of this many multiply-adds and rows: smaller
+ * ones spend more on meeting than they save. */
 static const double part_work = 1e6;
 enum { PART_ROWS = 12 };
 
@@ -15,33 +16,24 @@ nn_status nn__descent_create(nn__job *job, nn__fitted *fitted, const nn__dataset
                              nn__recipe recipe, int64_t *order, int64_t n_rows, bool is_alone,
                              nn__descent *descent)
 {
-    const nn__network *network = &fitted->network;
-    nn__state *state = &fitted->state;
-    if (!state->first || state->optimizer != job->options->optimizer) {
-        state->optimizer = job->options->optimizer;
-        state->n_steps = 0;
-        state->first = nn__layers_like(&fitted->arena, network->layers, network->n_layers);
-        state->second = state->optimizer == NN__ADAM
-                            ? nn__layers_like(&fitted->arena, network->layers, network->n_layers)
-                            : NULL;
-        NN__TRY(fitted->arena.status);
-    }
-
+    const nn__predictor *predictor = &fitted->predictor;
+    nn__mlp *state = fitted->learner->state;
     recipe.batch_size = nn__min(recipe.batch_size, n_rows);
-    *descent = (nn__descent){job->options, recipe, state, .order = order, .n_rows = n_rows};
+    *descent = (nn__descent){job->options,   recipe,          state, &fitted->learner->random,
+                             .order = order, .n_rows = n_rows};
     descent->n_planned_steps = (int64_t)fmin(
         (double)recipe.epochs * (double)nn__ceil_div(n_rows, recipe.batch_size), 0x1p62);
 
-    const double row_work = 3 * nn__network_work(network, nn__row_values(data));
+    const double row_work = 3 * nn__predictor_work(predictor, nn__row_values(data));
     const double step_work = row_work * (double)recipe.batch_size;
     const int n_workers =
         is_alone ? 1 : nn__job_workers(job, step_work * (double)descent->n_planned_steps);
     const int64_t n_parts =
         (int64_t)fmin(step_work / part_work, (double)recipe.batch_size / PART_ROWS);
-    NN__TRY(nn__backprop_create(&job->scratch, network, data, recipe.batch_size, job->team,
+    NN__TRY(nn__backprop_create(&job->scratch, predictor, data, recipe.batch_size, job->team,
                                 nn__clamp(n_parts, 1, n_workers), &descent->backprop));
-    descent->backprop.first_moments = state->first;
-    descent->backprop.second_moments = state->second;
+    descent->backprop.first_moments = state->first_moments;
+    descent->backprop.second_moments = state->second_moments;
     return NN_OK;
 }
 
@@ -67,7 +59,7 @@ static double bias_correction(double beta1, int64_t step)
 void nn__descent_begin_epoch(nn__descent *descent)
 {
     if (descent->options->shuffle)
-        nn__shuffle(&descent->state->random, descent->order, descent->n_rows);
+        nn__shuffle(descent->random, descent->order, descent->n_rows);
     descent->n_rows_done = 0;
     descent->loss = 0;
 }

@@ -1,8 +1,13 @@
 /* Mini-batch gradient descent on one network: the order of rows, the schedule and the optimiser. */
 #pragma once
 
-#include "train/job.h"
+#include "train/learner.h"
 #include "train/mlp/backprop.h"
+
+typedef struct nn__mlp {
+    int64_t n_steps, optimizer;
+    nn__layer *first_moments, *second_moments; /* SGD has no second ones */
+} nn__mlp;
 
 /* The options with every "auto" settled. */
 typedef struct nn__recipe {
@@ -14,7 +19,8 @@ typedef struct nn__recipe {
 typedef struct nn__descent {
     const nn__options *options;
     nn__recipe recipe;
-    nn__state *state;
+    nn__mlp *state;
+    nn__random *random;
     nn__backprop backprop;
     int64_t *order;
     int64_t n_rows;

@@ -6,8 +6,8 @@
 nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data);
 
 /* By rules of the data's shape. `n_rows` are those that the network will have been trained on. */
-nn__recipe nn__mlp_recipe(const nn__job *job, const nn__network *network, const nn__dataset *data,
-                          int64_t n_rows);
+nn__recipe nn__mlp_recipe(const nn__job *job, const nn__predictor *predictor,
+                          const nn__dataset *data, int64_t n_rows);
 
 /* Where rows are few enough to be overfitted, sets recipe->weight_decay by training copies of the
  * untrained `fitted` on part of the rows `order`, and scoring them on the rest. */

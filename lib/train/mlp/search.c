@@ -55,14 +55,19 @@ static nn_status run_fold(search *s, int64_t fold)
         NN__TRY(job->scratch.status);
         memmove(kept + first, kept + first + held.count, (n_kept - first) * sizeof *kept);
         s->recipe.weight_decay = lightest * pow(ratio, k) / (double)n_kept;
-        NN__TRY(nn__fitted_copy(s->untrained, NN_CLONE_ALL, &c->fitted));
+        NN__TRY(nn__fitted_copy(s->untrained, &c->fitted));
+        c->fitted->learner =
+            nn__duplicate(&c->fitted->arena, s->untrained->learner, 1, sizeof(nn__learner));
+        NN__TRY(c->fitted->arena.status);
+        NN__TRY(nn__mlp_learner.start(job, c->fitted));
         NN__TRY(nn__descent_create(job, c->fitted, s->data, s->recipe, kept, n_kept, true,
                                    &c->descent));
     }
     for (int64_t epoch = 1; epoch <= s->recipe.epochs && !job->is_stopped; epoch++) {
         nn__team_run(job->team, N_CANDIDATES, run_epoch, s->candidates);
         const double folds_done = (double)fold + (double)epoch / (double)s->recipe.epochs;
-        NN__TRY(nn__report_progress(job, folds_done / (double)(s->n_folds + 1), 0, NAN));
+        NN__TRY(nn__report_progress(job, s->data, folds_done / (double)(s->n_folds + 1),
+                                    &(nn__report){0}));
     }
     for (int k = 0; k < N_CANDIDATES; k++)
         s->candidates[k].loss += nn__backprop_loss(&s->candidates[k].descent.backprop, held);
@@ -86,8 +91,9 @@ nn_status nn__search_weight_decay(nn__job *job, const nn__fitted *fitted, const 
                                   const int64_t *order, int64_t n_rows, nn__recipe *recipe)
 {
     int64_t n_weights = 0;
-    for (int64_t i = 0; i < fitted->network.n_layers; i++)
-        n_weights += (fitted->network.layers[i].n_inputs + 1) * fitted->network.layers[i].n_units;
+    for (int64_t i = 0; i < fitted->predictor.n_layers; i++)
+        n_weights +=
+            (fitted->predictor.layers[i].n_inputs + 1) * fitted->predictor.layers[i].n_units;
     if (n_rows < FEWEST_ROWS || n_rows > nn__min(ROWS_FOR_A_WEIGHT * n_weights, MOST_ROWS))
         return NN_OK;
 

@@ -2,7 +2,10 @@
  *
  * The mean of the weights over all n steps is w - u / n, where u sums each update times the steps
  * before it. So averaging costs one more addition for each update, and nothing for other rows. */
+#include "kernels/training/training.h"
 #include "train/calibrate.h"
+#include "train/layers.h"
+#include "train/training.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,9 +13,16 @@
 /* The rule is serial, so other threads help by reading the next round of tiles meanwhile. */
 enum { TILE_BYTES = 32 * 1024, ROUND_TILES = 6 };
 
-/* With patience = auto, an epoch is better if its share of mistakes is lower by `least_gain`. */
+/* With patience = auto, an epoch is better if its share of mistakes is lower by `least_gain`.
+ * More patience, or a smaller gain, buys a little accuracy with many more epochs. */
 enum { PATIENCE = 3, SEPARABLE_PATIENCE = 100, MOST_EPOCHS = 10000 };
 static const double least_gain = 0.002;
+
+/* The predictor has the mean weights, and the rule goes on from these. */
+typedef struct state {
+    int64_t n_rows_visited;
+    nn__layer *weights, *weighted_sum;
+} state;
 
 typedef struct tile {
     nn__reader reader;
@@ -33,8 +43,7 @@ typedef struct trainer {
     tile tiles[2][ROUND_TILES];
 } trainer;
 
-/* One round of a visit. Task 0 learns the tiles of the round before, and the others read one each.
- */
+/* In a round, task 0 learns the tiles of the round before, and the others read one each. */
 typedef struct round_of_tiles {
     const trainer *trainer;
     nn__perceptron *rule;
@@ -57,25 +66,20 @@ static void copy_to_layer(const trainer *t, const void *rows, const nn__layer *l
 
 static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__dataset *data, trainer *t)
 {
-    const nn__network *network = &fitted->network;
-    const nn__kernels *kernels = network->kernels;
-    nn__state *state = &fitted->state;
-    if (!state->first) {
-        state->first = nn__layers_copy(&fitted->arena, network->layers, 1);
-        state->second = nn__layers_like(&fitted->arena, network->layers, 1);
-        NN__TRY(fitted->arena.status);
-    }
-
+    const nn__predictor *predictor = &fitted->predictor;
+    const nn__kernels *kernels = predictor->kernels;
+    const state *s = fitted->learner->state;
     nn__arena *arena = &job->scratch;
-    const int64_t n_outputs = nn__n_outputs(network);
+    const int64_t n_outputs = nn__n_outputs(predictor);
     const int64_t stride = nn__stride(kernels, data->x.cols + 1);
-    const double row_work = 8 * nn__network_work(network, nn__row_values(data));
+    const double row_work = 8 * nn__predictor_work(predictor, nn__row_values(data));
     *t = (trainer){job, fitted, data,
                    .rule = {.n_inputs = data->x.cols,
                             .n_outputs = n_outputs,
                             .stride = stride,
                             .rate = job->options->learning_rate,
-                            .n_seen = state->n_steps}};
+                            .ties_are_mistakes = job->options->average,
+                            .n_seen = s->n_rows_visited}};
     t->tile_rows = nn__min(nn__clamp(TILE_BYTES / (stride * kernels->size), 8, 512), data->x.rows);
     t->report_rows = nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, t->tile_rows);
     t->rule.weights = nn__allocate(arena, n_outputs, stride, kernels->size);
@@ -87,16 +91,16 @@ static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__datase
     for (int64_t k = 0; k < nn__min(2 * t->round_tiles, nn__ceil_div(data->x.rows, t->tile_rows));
          k++) {
         tile *next = &t->tiles[k / t->round_tiles][k % t->round_tiles];
-        next->reader = nn__reader_create(arena, &data->x, kernels, &network->scaler, t->tile_rows,
-                                         data->is_sparse);
+        next->reader = nn__reader_create(arena, &data->x, kernels, &predictor->encoder,
+                                         t->tile_rows, data->tiles);
         next->classes = NN__NEW(arena, int64_t, t->tile_rows);
         next->weights = NN__NEW(arena, double, t->tile_rows);
     }
     NN__TRY(arena->status);
 
     t->n_rows = data->n_weighted_rows;
-    copy_from_layer(t, state->first, t->rule.weights);
-    copy_from_layer(t, state->second, t->rule.weighted_sum);
+    copy_from_layer(t, s->weights, t->rule.weights);
+    copy_from_layer(t, s->weighted_sum, t->rule.weighted_sum);
     nn__clear_curves(fitted);
     return NN_OK;
 }
@@ -108,7 +112,8 @@ static void learn_or_read(void *context, int64_t task, int worker)
     const trainer *t = r->trainer;
     if (task == 0) {
         for (const tile *x = r->ready; x < r->ready + r->n_ready; x++)
-            x->reader.kernels->perceptron(r->rule, &x->reader.tile, x->classes, x->weights);
+            nn__training_for(x->reader.kernels->type)
+                ->perceptron(r->rule, &x->reader.tile, x->classes, x->weights);
         return;
     }
     tile *x = &r->next[task - 1];
@@ -136,24 +141,29 @@ static nn_status run_epoch(trainer *t, int64_t most_epochs)
 {
     nn__report *report = &t->fitted->report;
     if (t->job->options->shuffle)
-        nn__shuffle(&t->fitted->state.random, t->order, t->n_rows);
+        nn__shuffle(&t->fitted->learner->random, t->order, t->n_rows);
     t->rule.n_updates = 0;
     t->rule.weight_seen = t->rule.weight_wrong = 0;
 
-    for (int64_t first = 0; first < t->n_rows && !t->job->is_stopped; first += t->report_rows) {
-        visit(t, &t->rule, first, nn__min(first + t->report_rows, t->n_rows));
-        NN__TRY(nn__report_within_epoch(t->job, report, first + t->report_rows, t->n_rows,
-                                        most_epochs));
+    int64_t n_done = 0;
+    while (n_done < t->n_rows && !t->job->is_stopped) {
+        const int64_t first = n_done;
+        n_done = nn__min(first + t->report_rows, t->n_rows);
+        visit(t, &t->rule, first, n_done);
+        const double epochs = (double)report->n_epochs + (double)n_done / (double)t->n_rows;
+        if (n_done < t->n_rows)
+            NN__TRY(nn__report_progress(t->job, t->data, epochs / (double)most_epochs, report));
     }
     NN__TRY(
         nn__extend_curve(t->fitted, &report->losses, t->rule.weight_wrong / t->rule.weight_seen));
     NN__TRY(nn__extend_curve(t->fitted, &report->updates, (double)t->rule.n_updates));
-    return nn__report_epoch(t->job, report, most_epochs);
+    return nn__finish_epoch(t->job, t->data, report, n_done < t->n_rows ? n_done : t->data->x.rows,
+                            most_epochs);
 }
 
 static void average(const trainer *t)
 {
-    const nn__kernels *kernels = t->fitted->network.kernels;
+    const nn__kernels *kernels = t->fitted->predictor.kernels;
     const double share = t->job->options->average ? 1 / (double)t->rule.n_seen : 0;
     for (int64_t i = 0; i < t->rule.n_outputs * t->rule.stride; i++)
         nn__put(kernels, t->mean_weights, i,
@@ -165,7 +175,7 @@ static void average(const trainer *t)
  * update and only draw the mean towards them, so count those epochs without running them. */
 static void settle_average(trainer *t)
 {
-    const size_t size = t->rule.n_outputs * t->rule.stride * t->fitted->network.kernels->size;
+    const size_t size = t->rule.n_outputs * t->rule.stride * t->fitted->predictor.kernels->size;
     for (int doublings = 0; doublings < 12; doublings++, t->rule.n_seen *= 2) {
         average(t);
         nn__perceptron check = t->rule;
@@ -180,33 +190,13 @@ static void settle_average(trainer *t)
 
 static nn_status close_trainer(const trainer *t)
 {
-    nn__state *state = &t->fitted->state;
+    state *s = t->fitted->learner->state;
     average(t);
-    copy_to_layer(t, t->mean_weights, t->fitted->network.layers);
-    copy_to_layer(t, t->rule.weights, state->first);
-    copy_to_layer(t, t->rule.weighted_sum, state->second);
-    state->n_steps = t->rule.n_seen;
-    return nn__check_weights_sane(&t->fitted->network, t->rule.rate);
-}
-
-/* With no feature that varies, the rule only see-saws about a tie. The classes' log odds stand in.
- */
-static nn_status predict_shares(nn__job *job, const nn__network *network, const nn__dataset *data)
-{
-    double *shares = NN__NEW(&job->scratch, double, data->labels.count);
-    NN__TRY(job->scratch.status);
-    for (int64_t i = 0; i < data->x.rows; i++) {
-        int64_t class = 0;
-        double weight = 0;
-        nn__read_classes(data, (nn__rows){NULL, i, 1}, &class, &weight);
-        shares[class] += weight / data->total_weight;
-    }
-    const nn__layer *layer = network->layers;
-    const int64_t first = data->labels.count - layer->n_units;
-    for (int64_t k = 0; k < layer->n_units; k++)
-        nn__layer_put(layer, layer->n_inputs, k,
-                      log((shares[first + k] + 1e-9) / (shares[0] + 1e-9)));
-    return NN_OK;
+    copy_to_layer(t, t->mean_weights, t->fitted->predictor.layers);
+    copy_to_layer(t, t->rule.weights, s->weights);
+    copy_to_layer(t, t->rule.weighted_sum, s->weighted_sum);
+    s->n_rows_visited = t->rule.n_seen;
+    return nn__check_weights_sane(&t->fitted->predictor, t->rule.rate);
 }
 
 static bool has_stopped_improving(const trainer *t, int64_t *best_epoch)
@@ -227,42 +217,101 @@ static bool has_stopped_improving(const trainer *t, int64_t *best_epoch)
     return patience > 0 && epoch - *best_epoch >= patience;
 }
 
-nn_status nn__perceptron_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+static nn_status fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
-    NN__TRY(nn__create_layers(fitted, &(nn__sizes){0}, nn__dataset_outputs(data)));
-    NN__TRY(nn__adopt_given_layers(job, fitted));
     trainer t;
     NN__TRY(open_trainer(job, fitted, data, &t));
 
     int64_t most_epochs = job->options->epochs == NN__AUTO ? MOST_EPOCHS : job->options->epochs;
-    if (job->mode != NN__FIT)
+    if (data->role != NN__FIT)
         most_epochs = 1;
     for (int64_t best_epoch = 0; fitted->report.n_epochs < most_epochs && !job->is_stopped;) {
         NN__TRY(run_epoch(&t, most_epochs));
         if (t.rule.n_updates == 0 || has_stopped_improving(&t, &best_epoch))
             break;
     }
-    if (t.rule.n_updates == 0 && job->options->average && job->mode == NN__FIT)
+    if (t.rule.n_updates == 0 && job->options->average && data->role == NN__FIT)
         settle_average(&t);
     NN__TRY(close_trainer(&t));
 
-    bool any_varies = false;
-    for (int64_t j = 0; j < data->x.cols; j++)
-        any_varies |= fitted->network.scaler.scaling.gain[j] != 0;
-    if (!any_varies && job->mode == NN__FIT)
-        NN__TRY(predict_shares(job, &fitted->network, data));
-
-    nn__link link = nn__link_of(fitted);
-    NN__TRY(nn__calibrate_on_rows(job, &fitted->network, data, &link));
-    nn__set_link(fitted, &link);
+    nn__calibration calibration = nn__calibration_of(fitted);
+    NN__TRY(nn__calibrate_on_rows(job, &fitted->predictor, data, &calibration));
+    nn__set_calibration(fitted, &calibration);
     return NN_OK;
 }
 
-nn_status nn__perceptron_update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+static nn_status update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
     trainer t;
     NN__TRY(open_trainer(job, fitted, data, &t));
-    NN__TRY(run_epoch(&t, 1));
     fitted->report.rows_seen += data->x.rows;
+    NN__TRY(run_epoch(&t, 1));
     return close_trainer(&t);
 }
+
+static nn__needs needs(const nn__job *job, nn__role role, int32_t precision)
+{
+    (void)role, (void)precision;
+    return (nn__needs){.scaling = {true, true, true, job->model->training->given.n_layers > 0},
+                       .warmup = true};
+}
+
+static nn_status create_layers(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    NN__TRY(nn__create_layers(job, fitted, &(nn__sizes){0}, nn__dataset_outputs(data)));
+    return nn__adopt_given_layers(job, fitted);
+}
+
+static nn_status set_state(nn__fitted *fitted, state s)
+{
+    fitted->learner->state = nn__duplicate(&fitted->arena, &s, 1, sizeof s);
+    return fitted->arena.status;
+}
+
+static nn_status start(const nn__job *job, nn__fitted *fitted)
+{
+    (void)job;
+    const nn__layer *layer = fitted->predictor.layers;
+    return set_state(fitted, (state){0, nn__layers_copy(&fitted->arena, layer, 1),
+                                     nn__layers_like(&fitted->arena, layer, 1)});
+}
+
+/* Weights from before a class existed would outvote it, so the average starts anew. */
+static nn_status add_classes(nn__fitted *fitted, const nn__output_source *sources)
+{
+    (void)sources;
+    return start(NULL, fitted);
+}
+
+static nn_status clone_state(const nn__fitted *source, int32_t parts, nn__fitted *copy)
+{
+    const state *s = source->learner->state;
+    return parts != NN_CLONE_ALL
+               ? NN_OK
+               : set_state(copy,
+                           (state){s->n_rows_visited, nn__layers_copy(&copy->arena, s->weights, 1),
+                                   nn__layers_copy(&copy->arena, s->weighted_sum, 1)});
+}
+
+static void archive_state(nn__archive *archive, nn__fitted *fitted)
+{
+    if (archive->is_reading && nn__archive_ok(archive))
+        archive->status = set_state(fitted, (state){0});
+    if (!nn__archive_ok(archive))
+        return;
+    state *s = fitted->learner->state;
+    nn__archive_integer(archive, &s->n_rows_visited, 0, NN__MAX_COUNT, "number of steps");
+    nn__archive_like_layers(archive, fitted, &s->weights);
+    nn__archive_like_layers(archive, fitted, &s->weighted_sum);
+}
+
+const nn__learner_type nn__perceptron_learner = {.resumes = true,
+                                                 .is_calibrated = true,
+                                                 .needs = needs,
+                                                 .create_layers = create_layers,
+                                                 .start = start,
+                                                 .fit = fit,
+                                                 .update = update,
+                                                 .add_classes = add_classes,
+                                                 .clone = clone_state,
+                                                 .archive = archive_state};

@@ -11,6 +11,6 @@ foreach(target ${targets})
   endif()
 endforeach()
 
-foreach(target ${targets} shallownn_objects)
+foreach(target ${targets} shallownn_predictor)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_LIST_DIR})
 endforeach()

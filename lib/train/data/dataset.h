@@ -1,0 +1,73 @@
+/* The rows of one training call: features, targets and weights, checked and borrowed. */
+#pragma once
+
+#include "base/random.h"
+#include "runtime/output.h"
+#include "runtime/reader.h"
+
+/* What rows are to the model. */
+typedef enum {
+    NN__FIT,        /* those of nn_fit */
+    NN__FIRST_ROWS, /* the first of a stream */
+    NN__REPLAY,     /* a young stream's rows, once more */
+    NN__UPDATE      /* further rows */
+} nn__role;
+
+/* A view that is not set has format 0. */
+typedef struct nn__weighting {
+    nn_matrix rows;
+    nn_matrix class_labels, classes;
+    bool balanced;
+} nn__weighting;
+
+typedef struct nn__dataset {
+    nn_matrix x, y;
+    nn__role role;
+    int64_t task;
+    nn__labels labels; /* those of y and those known before */
+    nn_matrix row_weights;
+    double *class_weights; /* one for each label, or NULL */
+    double total_weight;
+    int64_t n_weighted_rows; /* those whose weight is not 0 */
+    nn__tile_kind tiles;     /* that the features are read into */
+} nn__dataset;
+
+/* Checks the shapes, the targets and the weights; the features' values are left to their reader.
+ * `weighting` may be NULL. */
+nn_status nn__dataset_open(nn__arena *arena, const nn_matrix *x, const nn_matrix *y, int64_t task,
+                           nn__labels known, const nn__weighting *weighting, nn__dataset *data);
+
+nn__dataset nn__dataset_slice(const nn__dataset *data, int64_t first, int64_t count);
+
+static inline int64_t nn__dataset_outputs(const nn__dataset *data)
+{
+    return data->task == NN__CLASSIFY ? nn__scores_for(data->labels.count) : data->y.cols;
+}
+
+static inline bool nn__is_weighted(const nn__dataset *data)
+{
+    return data->row_weights.format != 0 || data->class_weights;
+}
+
+double nn__row_weight(const nn__dataset *data, int64_t row);
+
+/* Each row's weight and, for a classifier, its class. `classes` may be NULL. */
+void nn__read_classes(const nn__dataset *data, nn__rows rows, int64_t *classes, double *weights);
+
+/* Writes what each output should be: a scaled target, or -1 and +1 for no and yes. */
+void nn__read_targets(const nn__dataset *data, nn__rows rows, nn__target_scaler scaler,
+                      const nn__kernels *kernels, void *targets, int64_t stride);
+
+/* The rows whose weight is not 0. */
+int64_t *nn__list_rows(nn__arena *arena, const nn__dataset *data);
+
+/* Fills `sample` with `count` of those rows, spread evenly over all but the first `skipped`. */
+nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t skipped,
+                         int64_t *sample, int64_t count);
+
+/* The values that a tile stores for a row, about. */
+static inline double nn__row_values(const nn__dataset *data)
+{
+    return data->tiles == NN__SPARSE_TILES ? nn__stored_values(&data->x) / (double)data->x.rows
+                                           : (double)data->x.cols;
+}

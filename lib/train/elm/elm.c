@@ -1,0 +1,220 @@
+/* The ELM's learner: how its state is made, copied and stored. */
+#include "train/elm/basis.h"
+#include "train/training.h"
+
+#include <float.h>
+
+static nn__needs needs(const nn__job *job, nn__role role, int32_t precision)
+{
+    /* With no ridge, output weights reach 1e8 and would magnify float32's rounding as much. A given
+     * layer is used as it is, and only float32 needs the offsets taken out of it. Under forgetting,
+     * each copy of a row has its own age. */
+    const bool is_drawn = job->model->training->given.n_layers == 0;
+    return (nn__needs){.float64 = job->options->ridge == 0,
+                       .scaling = {.centers = is_drawn || precision == NN_F32, .scales = is_drawn},
+                       .distinct_rows = role == NN__FIT || job->options->forgetting == 1,
+                       .warmup = true};
+}
+
+/* Gives `fitted` a learner's state of its own, which starts as `elm`. */
+static nn_status set_state(nn__fitted *fitted, nn__elm elm)
+{
+    nn__arena *arena = &fitted->arena;
+    nn__output_stage *output = &fitted->predictor.output;
+    const int64_t n_outputs = nn__n_outputs(&fitted->predictor);
+    elm.unseen_error = elm.unseen_error
+                           ? nn__duplicate(arena, elm.unseen_error, n_outputs, sizeof(double))
+                           : NN__NEW(arena, double, n_outputs);
+    if (output->task == NN__REGRESS && !output->intervals.variances)
+        output->intervals.variances = NN__NEW(arena, double, n_outputs);
+    fitted->learner->state = nn__duplicate(arena, &elm, 1, sizeof elm);
+    return arena->status;
+}
+
+static nn_status start(const nn__job *job, nn__fitted *fitted)
+{
+    return set_state(fitted, (nn__elm){NN__ELM_EMPTY, .ridge = job->options->ridge});
+}
+
+/* All rows so far have the target -1 for a new class: minus the bias column. */
+static void remap_factor(nn__arena *arena, nn__factor *factor, const nn__output_source *sources,
+                         int64_t n_outputs)
+{
+    const nn__factor old = *factor;
+    const int64_t n = old.grid.rows;
+    *factor = nn__factor_create(arena, n, n_outputs);
+    if (arena->status != NN_OK)
+        return;
+    factor->height = old.height;
+    for (int64_t i = 0; i < old.height; i++) {
+        const double *from = nn__grid_row(old.grid, i);
+        double *to = nn__grid_row(factor->grid, i);
+        for (int64_t j = i; j < n; j++)
+            to[j] = from[j];
+        for (int64_t j = 0; j < n_outputs; j++)
+            to[n + j] = sources[j].sign ? sources[j].sign * from[n + sources[j].output] : -from[0];
+    }
+    for (int64_t j = 0; j < n_outputs; j++)
+        factor->residuals[j] = fabs(sources[j].sign) * old.residuals[sources[j].output];
+}
+
+static nn_status add_classes(nn__fitted *fitted, const nn__output_source *sources)
+{
+    nn__elm *elm = nn__elm_of(fitted);
+    const int64_t n_outputs = nn__n_outputs(&fitted->predictor);
+    NN__TRY(nn__elm_factorize(fitted));
+    remap_factor(&fitted->arena, &elm->rows, sources, n_outputs);
+    elm->unseen_error = NN__NEW(&fitted->arena, double, n_outputs);
+    nn__elm_enter(fitted, elm->state == NN__ELM_EMPTY ? NN__ELM_EMPTY : NN__ELM_UNSOLVED);
+    return fitted->arena.status;
+}
+
+/* An ELM with no rows has no classes either. */
+static nn_status clone_empty(double ridge, nn__fitted *copy)
+{
+    nn__predictor *predictor = &copy->predictor;
+    const int64_t n_outputs = predictor->output.task == NN__CLASSIFY ? 1 : nn__n_outputs(predictor);
+    predictor->output.labels.count = 0;
+    *nn__output_layer(predictor) =
+        nn__layer_create(&copy->arena, predictor->kernels, predictor->layers[0].n_units, n_outputs);
+    copy->report = (nn__report){copy->report.scale, copy->report.is_sparse,
+                                .solver = NN__SOLVER_SVD, .validation_error = NAN};
+    NN__TRY(set_state(
+        copy, (nn__elm){NN__ELM_EMPTY, .ridge = ridge, .is_fixed = true,
+                        .rows = nn__factor_create(&copy->arena, nn__n_unknowns(copy), n_outputs)}));
+    nn__elm_enter(copy, NN__ELM_EMPTY);
+    return NN_OK;
+}
+
+/* Works out the intervals, by a learner that borrows the source's rows and is then dropped. */
+static nn_status clone_serving(const nn__fitted *source, nn__fitted *copy)
+{
+    if (copy->predictor.output.intervals.state != NN__INTERVALS_ON_REQUEST)
+        return NN_OK;
+    nn__elm elm = *nn__elm_of(source);
+    elm.damped = (nn__factor){0};
+    copy->learner = &(nn__learner){.state = &elm};
+    nn__arena scratch = {0};
+    nn__grid workspace;
+    const nn_status status = nn__elm_prepare_damping(&scratch, copy, &workspace);
+    if (status == NN_OK) {
+        nn__elm_damp(copy, elm.ridge, workspace);
+        nn__elm_enter(copy, NN__ELM_DAMPED);
+    }
+    copy->learner = NULL;
+    nn__arena_free(&scratch);
+    return status;
+}
+
+static nn_status clone_state(const nn__fitted *source, int32_t parts, nn__fitted *copy)
+{
+    if (parts != NN_CLONE_ALL)
+        return parts == NN_CLONE_EMPTY ? clone_empty(source->report.ridge, copy)
+                                       : clone_serving(source, copy);
+    nn__elm elm = *nn__elm_of(source);
+    const nn__factor sums = nn__gram_storage(&elm.gram);
+    if (elm.state == NN__ELM_SUMMED)
+        elm.gram = nn__gram_in(nn__factor_copy(&copy->arena, &sums));
+    else
+        elm.rows = nn__factor_copy(&copy->arena, &elm.rows);
+    if (!nn__elm_has_damped(&elm))
+        elm.damped = (nn__factor){0};
+    else if (copy->predictor.output.task == NN__REGRESS)
+        elm.damped = copy->predictor.output.intervals.factor;
+    else
+        elm.damped = nn__factor_copy(&copy->arena, &elm.damped);
+    return set_state(copy, elm);
+}
+
+static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *elm)
+{
+    const nn__output_stage *output = &fitted->predictor.output;
+    const int64_t n = nn__n_unknowns(fitted);
+    const int64_t n_targets = nn__n_outputs(&fitted->predictor);
+    const bool is_summed = elm->state == NN__ELM_SUMMED;
+    nn__factor rows = is_summed ? nn__gram_storage(&elm->gram) : elm->rows;
+    nn__factor_archive(archive, &fitted->arena, n, n_targets,
+                       is_summed ? n : elm->state != NN__ELM_EMPTY, &rows);
+    if (output->task == NN__REGRESS)
+        nn__archive_reals(archive, elm->unseen_error, n_targets, 0, "error");
+    else if (nn__elm_has_damped(elm))
+        nn__factor_archive(archive, &fitted->arena, n, n_targets, n, &elm->damped);
+    if (!archive->is_reading)
+        return;
+
+    if (is_summed)
+        elm->gram = nn__gram_in(rows);
+    else
+        elm->rows = rows;
+    if (output->task == NN__REGRESS &&
+        nn__archive_expect(
+            archive, nn__elm_has_damped(elm) == (output->intervals.state == NN__INTERVALS_READY),
+            "intervals"))
+        elm->damped = output->intervals.factor;
+}
+
+static void archive_state(nn__archive *archive, nn__fitted *fitted)
+{
+    if (archive->is_reading && nn__archive_ok(archive))
+        archive->status = set_state(fitted, (nn__elm){.ridge = fitted->report.ridge});
+    if (!nn__archive_ok(archive))
+        return;
+    nn__elm *elm = nn__elm_of(fitted);
+    int64_t state = elm->state;
+    nn__archive_integer(archive, &state, 0, NN__N_ELM_STATES - 1, "state");
+    nn__archive_expect(archive,
+                       (state == NN__ELM_EMPTY) == (fitted->report.rows_seen == 0) &&
+                           fitted->report.scale != NN__SCALE_GIVEN &&
+                           (state == NN__ELM_EMPTY) ==
+                               (fitted->predictor.readiness == NN__AWAITS_ROWS),
+                       "state");
+    if (archive->is_reading)
+        elm->state = (nn__elm_state)state;
+    nn__archive_reals(archive, &elm->damped_ridge, 1, 0, "ridge");
+    nn__archive_reals(archive, &elm->least_ridge, 1, 0, "ridge");
+    nn__archive_reals(archive, &elm->gram_noise, 1, 0, "noise");
+    nn__archive_reals(archive, &elm->weight, 1, 0, "weight");
+    nn__archive_flag(archive, &elm->is_fixed, "state");
+    nn__archive_integer(archive, &elm->rows_at_choice, 0, fitted->report.rows_seen,
+                        "number of rows");
+    archive_factors(archive, fitted, elm);
+    if (archive->is_reading && nn__archive_ok(archive))
+        nn__elm_enter(fitted, elm->state);
+}
+
+static bool is_fixed(const nn__fitted *fitted)
+{
+    return nn__elm_of(fitted)->is_fixed;
+}
+
+static nn_status count_rank(nn__arena *arena, const nn__fitted *fitted, int64_t *rank)
+{
+    const nn__elm *elm = nn__elm_of(fitted);
+    *rank = 0;
+    if (elm->state == NN__ELM_EMPTY)
+        return NN_OK;
+    const bool is_summed = elm->state == NN__ELM_SUMMED;
+    nn__basis basis;
+    NN__TRY((is_summed ? nn__basis_from_gram : nn__basis_from_factor)(arena, fitted, &basis));
+    if (is_summed)
+        NN__TRY(nn__tridiagonal_eigenvalues(&basis.reflections));
+    *rank = nn__first_damped(fitted);
+    for (int64_t k = 0; k < basis.size; k++)
+        *rank += !is_summed || basis.diagonal[k] >= elm->gram_noise;
+    return NN_OK;
+}
+
+const nn__learner_type nn__elm_learner = {.is_calibrated = true,
+                                          .needs = needs,
+                                          .create_layers = nn__elm_create_layers,
+                                          .start = start,
+                                          .fit = nn__elm_fit,
+                                          .update = nn__elm_update,
+                                          .add_classes = add_classes,
+                                          .clone = clone_state,
+                                          .archive = archive_state,
+                                          .is_fixed = is_fixed,
+                                          .updates_in_place = nn__elm_updates_in_place,
+                                          .merge = nn__elm_merge,
+                                          .solve = nn__elm_solve,
+                                          .rank = count_rank};

@@ -1,0 +1,141 @@
+/* Makes, copies and stores the parts of a model that only training uses. */
+#include "train/training.h"
+
+#include "runtime/training.h"
+#include "train/learner.h"
+
+#include <float.h>
+
+const nn__learner_type *nn__learner_type_of(const nn_model *model)
+{
+    static const nn__learner_type *const types[] = {[NN_PERCEPTRON] = &nn__perceptron_learner,
+                                                    [NN_MLP] = &nn__mlp_learner,
+                                                    [NN_ELM] = &nn__elm_learner};
+    return types[model->kind];
+}
+
+nn_status nn__create_training(nn_model *model)
+{
+    model->training = NN__NEW(&model->arena, nn__training, 1);
+    return model->arena.status;
+}
+
+void nn__free_training(nn_model *model)
+{
+    if (model->training) {
+        nn__arena_free(&model->training->given.arena);
+        nn__warmup_clear(&model->training->warmup);
+    }
+}
+
+nn__learner *nn__learner_create(nn__arena *arena, int64_t seed)
+{
+    return nn__duplicate(arena, &(nn__learner){.random = {seed}}, 1, sizeof(nn__learner));
+}
+
+nn_status nn__require_learner(const nn__fitted *fitted)
+{
+    return fitted->learner
+               ? NN_OK
+               : nn__fail(NN_ERROR_STATE, "this model has no training state: it is a copy for "
+                                          "serving, or its layers were set by hand");
+}
+
+nn_status nn__compute_rank(const nn__fitted *fitted, int64_t *rank)
+{
+    NN__TRY(nn__require_learner(fitted));
+    nn__arena scratch = {0};
+    const nn_status status = nn__elm_learner.rank(&scratch, fitted, rank);
+    nn__arena_free(&scratch);
+    return status;
+}
+
+static nn_status copy_learner(const nn_model *model, int32_t parts, nn__fitted *copy)
+{
+    const nn__learner_type *type = nn__learner_type_of(model);
+    const nn__learner *learner = model->fitted->learner;
+    if (parts == NN_CLONE_EMPTY) {
+        if (!type->merge || model->fitted->report.scale == NN__SCALE_GIVEN)
+            return nn__fail(NN_ERROR_STATE, "NN_CLONE_EMPTY needs an ELM that was fitted to rows");
+        copy->learner = nn__learner_create(&copy->arena, 0);
+    } else if (!learner) {
+        return NN_OK;
+    } else if (parts == NN_CLONE_ALL) {
+        nn__learner shared = *learner;
+        shared.variation = nn__duplicate(&copy->arena, learner->variation,
+                                         2 * copy->predictor.encoder.n_features, sizeof(double));
+        copy->learner = nn__duplicate(&copy->arena, &shared, 1, sizeof shared);
+    }
+    NN__TRY(copy->arena.status);
+    return type->clone(model->fitted, parts, copy);
+}
+
+nn_status nn__copy_learnt(const nn_model *model, nn__fitted **copy)
+{
+    NN__TRY(nn__fitted_copy(model->fitted, copy));
+    return copy_learner(model, NN_CLONE_ALL, *copy);
+}
+
+nn_status nn__copy_training(const nn_model *source, int32_t parts, nn_model *copy)
+{
+    if (source->fitted)
+        NN__TRY(copy_learner(source, parts, copy->fitted));
+    if (parts != NN_CLONE_ALL)
+        return NN_OK;
+    nn__given *given = &copy->training->given;
+    given->n_layers = source->training->given.n_layers;
+    given->layers = nn__layers_copy(&given->arena, source->training->given.layers, given->n_layers);
+    NN__TRY(given->arena.status);
+    return nn__warmup_copy(&source->training->warmup, &copy->training->warmup);
+}
+
+static void archive_given(nn__archive *archive, const nn__kind *kind, nn__given *given)
+{
+    int64_t n_features = given->layers ? given->layers->n_inputs : 0;
+    nn__archive_integer(archive, &n_features, 1, NN__MAX_FEATURES, "number of features");
+    nn__archive_layers(archive, &given->arena, nn__kernels_for(NN_F64), n_features,
+                       &given->n_layers, &given->layers);
+    if (nn__archive_allocated(archive, &given->arena))
+        nn__archive_expect(archive,
+                           given->n_layers <= kind->most_layers &&
+                               given->layers->kind == NN__DENSE_LAYER &&
+                               given->layers->n_units <= kind->most_units,
+                           "shape of the layers");
+    nn__archive_close(archive);
+}
+
+static void archive_learner(nn__archive *archive, const nn__learner_type *type, nn__fitted *fitted)
+{
+    if (archive->is_reading)
+        fitted->learner = NN__NEW(&fitted->arena, nn__learner, 1);
+    if (!nn__archive_allocated(archive, &fitted->arena))
+        return;
+    nn__learner *learner = fitted->learner;
+    nn__archive_bytes(archive, &learner->random.state, sizeof learner->random.state);
+    nn__archive_reals(archive, learner->calibration_information, 3, -DBL_MAX, "calibration");
+    if (nn__archive_presence(archive, learner->variation, "state of constant columns"))
+        nn__archive_new_reals(archive, &fitted->arena, &learner->variation,
+                              2 * fitted->predictor.encoder.n_features, 0, "sum");
+    type->archive(archive, fitted);
+    nn__archive_close(archive);
+}
+
+void nn__archive_training(nn__archive *archive, nn_model *model)
+{
+    const nn__learner_type *type = nn__learner_type_of(model);
+    nn__training *training = model->training;
+    nn__fitted *fitted = model->fitted;
+    if (nn__archive_open(archive, NN__GIVEN_SECTION, training->given.n_layers > 0))
+        archive_given(archive, &nn__kinds[model->kind], &training->given);
+    if (!fitted)
+        return;
+    if (nn__archive_open(archive, NN__LEARNER_SECTION, fitted->learner))
+        archive_learner(archive, type, fitted);
+    nn__archive_expect(archive,
+                       fitted->predictor.readiness == NN__READY || (fitted->learner && type->solve),
+                       "readiness");
+    if (nn__archive_open(archive, NN__WARMUP_SECTION, training->warmup.n_rows > 0) &&
+        nn__archive_expect(archive, fitted->learner && fitted->report.rows_seen > 0,
+                           "warm-up rows"))
+        nn__warmup_archive(archive, &fitted->predictor, &training->warmup);
+}
