@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck disable=SC2016,SC2094 # dollar signs as data, and output to the input on purpose
 # What predict reads and writes.
+golden=$(realpath "$(dirname "$0")/golden")
 source "$(dirname "$0")/common.sh"
 
 # The last N columns of the rows of the output.
@@ -16,6 +17,12 @@ test_rows_come_back_with_their_class() {
     cut -d, -f1-4 new.csv | cmp - pets.csv
     equal "$(awk -F, '$4 == $5 && $6 > 0.5 && $6 == ($5 == "cat" ? $7 : $8) &&
                       ($7 + $8 - 1) ^ 2 < 1e-6' new.csv | wc -l)" 60
+}
+
+# Version 1.0.0 wrote the model and the predictions. They are never written again.
+test_a_model_of_version_1_predicts_as_it_did() {
+    run predict "$golden/v1_pets.snn" "$golden/v1_pets.csv" --probabilities
+    cmp out "$golden/v1_pets_predicted.csv"
 }
 
 test_columns_are_found_by_name() {
