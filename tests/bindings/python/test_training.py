@@ -1,5 +1,6 @@
 """Watching, stopping and interrupting a fit, and sharing a model between threads."""
 
+import copy
 import multiprocessing
 import signal
 import threading
@@ -167,3 +168,52 @@ def test_a_child_forked_during_a_prediction_can_learn(blobs):
     exit_code = child.exitcode
     child.kill()
     assert exit_code == 0
+
+
+def at_once(work, n_threads=8):
+    gate = threading.Barrier(n_threads)
+
+    def run(index):
+        gate.wait()
+        work(index)
+
+    with ThreadPoolExecutor(n_threads) as pool:
+        list(pool.map(run, range(n_threads)))
+
+
+def test_threads_that_start_a_stream_lose_no_rows(estimator, blobs):
+    at_once(lambda _: estimator.partial_fit(*blobs))
+    assert estimator.n_samples_seen_ == 8 * 300
+
+
+@pytest.mark.parametrize("merges", [False, True], ids=["partial_fit", "merge"])
+def test_threads_that_bring_new_labels_lose_none(merges, blobs):
+    X, labels = blobs[0], list("abcdefgh")
+    model = ELMClassifier(50, alpha=1).fit(X, ["y", "z"] * 150)
+    parts = [model.empty_clone().partial_fit(X, [label] * 300) for label in labels]
+    at_once(lambda k: model.merge(parts[k]) if merges else model.partial_fit(X, [labels[k]] * 300))
+    assert (model.n_samples_seen_, model.classes_.tolist()) == (9 * 300, [*labels, "y", "z"])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_copies_and_children_do_not_wait_for_a_fit(blobs):
+    model = Perceptron(n_jobs=1).fit(*blobs)
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    def pause(*report):
+        has_begun.set()
+        may_end.wait()
+
+    child = multiprocessing.get_context("fork").Process(target=model.partial_fit, args=blobs)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(model.fit, *blobs, progress=pause)
+        try:
+            assert has_begun.wait(30)
+            child.start()
+            child.join(30)
+            exit_code = child.exitcode
+            child.kill()
+            twin = pool.submit(lambda: copy.deepcopy(model).partial_fit(*blobs)).result(30)
+        finally:
+            may_end.set()
+    assert (exit_code, twin.n_samples_seen_) == (0, 600)

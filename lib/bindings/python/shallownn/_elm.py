@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Data, view
+from ._locks import exclusive
 from ._options import ACTIVATION, COMMON, FLAG, Option, Seed
 from ._tasks import Classifier, ClassWeight, Layered, Regressor
 
@@ -51,6 +52,7 @@ class _ELM(Layered):
         empty = self._require_current().clone(_core.CLONE_EMPTY)
         return copy.copy(self)._adopt(empty)
 
+    @exclusive
     def merge(self, other: Self) -> Self:
         """Add the rows that `other` has learnt, and its classes. `other` does not change."""
         if not isinstance(other, _ELM):
@@ -71,6 +73,7 @@ class _ELM(Layered):
         ours.model.merge(theirs.model)
         return self._adopt(ours)
 
+    @exclusive
     def solve(self) -> Self:
         """Do the solve that `defer_solve` has put off, if one is due."""
         self._require_current().model.solve()

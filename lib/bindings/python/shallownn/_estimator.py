@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 from . import _core, _files
 from ._arrays import Array, Data, convert_features, is_plain, row_weights, view
 from ._fitted import Fitted, Path
+from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
 from ._progress import Progress, progress_bar
 from ._targets import Coding
@@ -134,6 +135,7 @@ class Estimator(BaseEstimator):
 
     # ---- Training
 
+    @exclusive
     def fit(
         self,
         X: Data,

@@ -14,6 +14,7 @@ from sklearn.base import (
 from . import _core
 from ._arrays import Array, Data, readable, row_weights
 from ._estimator import Estimator
+from ._locks import exclusive
 from ._options import set_option
 from ._targets import Coding, as_labels, as_targets, has_text
 
@@ -70,6 +71,7 @@ class Classifier(ClassifierMixin, Estimator):
             given = {code: given.get(name, 1) for name, code in coding.codes.items()}
         return readable(list(given)), np.array(list(given.values()), float)
 
+    @exclusive
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
     ) -> Self:
@@ -96,6 +98,7 @@ class Classifier(ClassifierMixin, Estimator):
         unseen = set(listed.tolist()).difference(known)
         return list(unseen and unseen.difference(y.tolist()))
 
+    @exclusive
     def set_layers(self, layers: Iterable[tuple[Data, Data]], classes: Data = None) -> Self:
         """Become the network of these (weights, biases), with no training.
 
@@ -143,12 +146,14 @@ class Regressor(RegressorMixin, Estimator):
     def _coding_for(self, y: Array) -> Coding:
         return Coding.for_values(y)
 
+    @exclusive
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Learn from more rows, in one pass, after a fit or from nothing."""
         y = as_targets(y)
         fitted, x = self._stream(X, y)
         return self._learn_more(fitted, x, y, sample_weight)
 
+    @exclusive
     def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> Self:
         """Become the network of these (weights, biases), with no training."""
         return self._adopt(self._from_layers(layers, Coding("regress", np.dtype(np.float64))))
