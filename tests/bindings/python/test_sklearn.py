@@ -1,5 +1,8 @@
 """The estimators among scikit-learn's tools, and in place of its own."""
 
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,3 +164,28 @@ def test_a_bad_parameter_is_named(model, blobs):
     name = repr(model).partition("(")[2].partition("=")[0]
     with pytest.raises(ValueError, match=f"'{name}' parameter"):
         model.fit(*blobs)
+
+
+@pytest.mark.parametrize("name", ["coefs_", "intercepts_"])
+def test_lists_of_weights_refuse_changes_and_are_otherwise_lists(name, blobs):
+    values = getattr(MLPRegressor(3, max_iter=1).fit(*blobs), name)
+    first, last = values
+    with pytest.raises(TypeError, match="set_layers"):
+        values[0] = 0 * first
+    with pytest.raises(TypeError, match="set_layers"):
+        values[:] = [first, last]
+    with pytest.raises(TypeError, match="set_layers"):
+        values.pop()
+
+    grown = values
+    grown += [first]
+    assert grown == values + values[:1] == [first, last, first]
+    assert isinstance(values, list) and len(values) == 2
+    for own in (
+        values[:],
+        values.copy(),
+        copy.deepcopy(values),
+        pickle.loads(pickle.dumps(values)),
+    ):
+        own[0] = None
+        assert_array_equal(own[1], last)

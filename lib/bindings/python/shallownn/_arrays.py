@@ -3,7 +3,8 @@
 C checks all values as it reads them, so nothing here makes a pass over plain arrays.
 """
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,22 @@ Data: TypeAlias = Any  # whatever scikit-learn takes: an array, a list, a frame,
 _TYPES = [np.dtype(name) for name in ("float64", "float32", "int64", "int32", "uint8", "bool")]
 _READABLE = frozenset(_TYPES)
 _CSR = (csr_array, csr_matrix)
+
+
+class ReadOnlyList(list[Array]):
+    """Refuses changes, which would not reach the model. Its slices, sums and copies are lists."""
+
+    def _refuse(self, *args: object, **keywords: object) -> NoReturn:
+        raise TypeError("this list of weights is read-only: call set_layers(), or copy it")
+
+    __setitem__ = __delitem__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __iadd__(self, others: Iterable[Array]) -> list[Array]:  # type: ignore[override,misc]
+        return [*self, *others]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
 
 
 def is_plain(X: Data) -> bool:

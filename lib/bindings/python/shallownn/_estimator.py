@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from . import _core, _files
-from ._arrays import Array, Data, convert_features, is_plain, row_weights, view
+from ._arrays import Array, Data, ReadOnlyList, convert_features, is_plain, row_weights, view
 from ._fitted import Fitted, Path
 from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
@@ -280,12 +280,12 @@ class Estimator(BaseEstimator):
     @property
     def coefs_(self) -> list[Array]:
         """Each layer's weights in the caller's units, of shape (inputs, units)."""
-        return [weights for weights, _ in self._require_fitted().layers()]
+        return ReadOnlyList(weights for weights, _ in self._require_fitted().layers())
 
     @property
     def intercepts_(self) -> list[Array]:
         """Each layer's biases in the caller's units."""
-        return [biases for _, biases in self._require_fitted().layers()]
+        return ReadOnlyList(biases for _, biases in self._require_fitted().layers())
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None
