@@ -189,3 +189,15 @@ def test_lists_of_weights_refuse_changes_and_are_otherwise_lists(name, blobs):
     ):
         own[0] = None
         assert_array_equal(own[1], last)
+
+
+def test_a_notebook_shows_a_model_without_its_rank_or_weights(estimator, blobs, monkeypatch):
+    estimator.fit(*blobs)
+    read = []
+    for name in ("rank_", "coefs_", "intercepts_"):
+        if hasattr(estimator, name):
+            monkeypatch.setattr(type(estimator), name, property(lambda _, n=name: read.append(n)))
+    assert type(estimator).__name__ in estimator._repr_html_()
+    assert "text/html" in make_pipeline(estimator)._repr_mimebundle_()
+    assert read == []
+    assert "n_samples_seen_" in dir(estimator)

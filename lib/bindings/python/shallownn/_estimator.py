@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 # Watching a call makes C copy the model so as to roll back, which fewer rows are not worth.
 _WATCHED_ROWS = 256
 
+# Reading these runs an SVD, or copies all the weights.
+_COSTLY = frozenset({"rank_", "coefs_", "intercepts_", "coef_", "intercept_"})
+
 
 class Estimator(BaseEstimator):
     """A kind of model fills in the options, and a task (_tasks.py) the targets."""
@@ -286,6 +289,11 @@ class Estimator(BaseEstimator):
     def intercepts_(self) -> list[Array]:
         """Each layer's biases in the caller's units."""
         return ReadOnlyList(biases for _, biases in self._require_fitted().layers())
+
+    def __dir__(self) -> list[str]:
+        """Leaves out what is costly, since a notebook's display reads all that is listed."""
+        names = object.__dir__(self)
+        return [name for name in names if name not in _COSTLY and hasattr(self, name)]
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None
