@@ -220,3 +220,35 @@ def test_a_missing_category_or_label_is_reported():
 def test_a_mistyped_class_weight_is_refused():
     with pytest.raises(ValueError, match="'Yes'"):
         Perceptron(class_weight={"Yes": 9}).fit([[0], [1]], ["no", "yes"])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int32])
+def test_masked_cells_are_missing_values(estimator, dtype, blobs):
+    X, y = blobs[0].astype(dtype), blobs[1]
+    mask = np.random.default_rng(0).random(X.shape) < 0.1
+    masked = np.ma.array(np.where(mask, 999, X), mask=mask)
+    holed = X.astype(np.float64 if dtype is np.int32 else dtype)
+    holed[mask] = np.nan
+    with pytest.raises(ValueError, match="NaN"):
+        estimator.set_params(missing="error").fit(masked, y)
+
+    def learnt(x):
+        validation = {"X_val": x, "y_val": y} if "MLP" in repr(estimator) else {}
+        estimator.set_params(missing="mean").fit(x, y, **validation)
+        error = getattr(estimator, "validation_error_", 0)
+        estimator.partial_fit(x, y)
+        return error, estimator.coefs_[-1], estimator.predict(x), estimator.predict(list(x))
+
+    for got, wanted in zip(learnt(masked), learnt(holed), strict=True):
+        assert_array_equal(got, wanted, strict=True)
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit", "score"])
+def test_masked_targets_and_weights_are_refused(estimator, method, blobs):
+    X, y = blobs
+    call, mask = getattr(estimator.fit(X, y), method), np.arange(300) == 7
+    with pytest.raises(ValueError, match="y is masked at row 7"):
+        call(X, np.ma.array(y, mask=mask))
+    with pytest.raises(ValueError, match="sample_weight is masked at row 7"):
+        call(X, y, sample_weight=np.ma.array(np.ones(300), mask=mask))
+    call(np.ma.array(X), np.ma.array(y, mask=False), sample_weight=np.ma.ones(300))

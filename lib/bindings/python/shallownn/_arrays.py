@@ -44,6 +44,21 @@ def is_plain(X: Data) -> bool:
     return type(X) in _CSR and X.ndim == 2 and 0 not in X.shape and X.dtype in _READABLE
 
 
+def _masked(values: Data) -> Data:
+    """`values` as a masked array if any of them is masked, and otherwise None."""
+    if isinstance(values, list | tuple) and any(
+        issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, values))
+    ):
+        values = np.ma.stack(values)
+    return values if isinstance(values, np.ma.MaskedArray) and values.mask.any() else None
+
+
+def refuse_masked(values: Data, name: str) -> None:
+    if (masked := _masked(values)) is not None:
+        row = np.atleast_1d(masked.mask).nonzero()[0][0]
+        raise ValueError(f"{name} is masked at row {row}, but only cells of X may be missing")
+
+
 def _numeric_frame(frame: Data) -> Data:
     """Converts what scikit-learn would misread, or refuse without naming the column."""
     names = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biufc"]
@@ -60,7 +75,9 @@ def _numeric_frame(frame: Data) -> Data:
 
 
 def convert_features(X: Data, estimator: object) -> Data:
-    """X as a plain matrix."""
+    """X as a plain matrix, with NaN in its masked cells."""
+    if (masked := _masked(X)) is not None:
+        X = np.where(masked.mask, np.nan, masked.data)
     if hasattr(X, "select_dtypes"):
         X = _numeric_frame(X)
     X = check_array(
@@ -90,6 +107,7 @@ def readable(values: Data) -> Array:
 
 
 def row_weights(sample_weight: Data, n_rows: int) -> Array:
+    refuse_masked(sample_weight, "sample_weight")
     weights = readable(sample_weight)
     if weights.ndim == 0:
         return np.broadcast_to(weights, n_rows)

@@ -11,7 +11,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from . import _core, _files
-from ._arrays import Array, Data, ReadOnlyList, convert_features, is_plain, row_weights, view
+from ._arrays import (
+    Array,
+    Data,
+    ReadOnlyList,
+    convert_features,
+    is_plain,
+    refuse_masked,
+    row_weights,
+    view,
+)
 from ._fitted import Fitted, Path
 from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
@@ -120,6 +129,11 @@ class Estimator(BaseEstimator):
         x = convert_features(X, self)
         validate_data(self, X, reset=False, skip_check_array=True)
         return x
+
+    def _check_scored(self, y: Data, sample_weight: Data) -> None:
+        """What scikit-learn's metrics overlook."""
+        refuse_masked(y, "y")
+        refuse_masked(sample_weight, "sample_weight")
 
     def _targets(self, y: Data) -> Array:
         raise NotImplementedError

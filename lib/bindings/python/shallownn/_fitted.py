@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data, Matrix, readable, view
+from ._arrays import Array, Data, Matrix, readable, refuse_masked, view
 from ._targets import Coding
 
 Layer: TypeAlias = tuple[Array, Array]
@@ -84,6 +84,8 @@ class Fitted:
 
     def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> None:
         for index, (weights, biases) in enumerate(layers):
+            refuse_masked(weights, "a layer's matrix of weights")
+            refuse_masked(biases, "a layer's vector of biases")
             self.model.set_layer(index, readable(weights), readable(np.atleast_1d(biases)))
 
     def empty_targets(self, n_rows: int) -> Array:

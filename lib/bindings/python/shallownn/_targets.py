@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._arrays import Array, Data, readable
+from ._arrays import Array, Data, readable, refuse_masked
 
 _INT64 = np.dtype(np.int64)
 
@@ -15,6 +15,7 @@ _INT64 = np.dtype(np.int64)
 def as_targets(y: Data) -> Array:
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
+    refuse_masked(y, "y")
     array = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
     if array.ndim not in (1, 2):
         raise ValueError(f"y must have one or two dimensions, but has the shape {array.shape}")

@@ -111,6 +111,11 @@ class Classifier(ClassifierMixin, Estimator):
             fitted.model.set_labels(fitted.coding.encode(labels))
         return self._adopt(fitted)
 
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The accuracy. With several labels, a row is right if all of them are."""
+        self._check_scored(y, sample_weight)
+        return float(super().score(X, y, sample_weight))
+
     def decision_function(self, X: Data) -> Array:
         """A score for each class. Two classes share one, which is positive for `classes_[1]`."""
         fitted = self._require_fitted()
@@ -157,6 +162,11 @@ class Regressor(RegressorMixin, Estimator):
     def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> Self:
         """Become the network of these (weights, biases), with no training."""
         return self._adopt(self._from_layers(layers, Coding("regress", np.dtype(np.float64))))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """R², as a mean over the targets."""
+        self._check_scored(y, sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

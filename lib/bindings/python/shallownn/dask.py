@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.utils import check_consistent_length
 
-from ._arrays import Array, Data, convert_features
+from ._arrays import Array, Data, convert_features, refuse_masked
 from ._elm import _ELM
 from ._fitted import Fitted
 from ._options import seed_from
@@ -49,6 +49,7 @@ def _read(x: Data, y: Data, weights: Data = None) -> _Rows | None:
     if issparse(x):
         raise TypeError("the blocks of X must be dense")
     check_consistent_length(x, y, weights)
+    refuse_masked(weights, "sample_weight")
     weights = np.ones(len(x)) if weights is None else np.asarray(weights)
     if not weights.any():
         return None
