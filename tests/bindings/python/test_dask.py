@@ -170,3 +170,11 @@ def test_bad_data_is_refused(data):
     X[4321, 1] = np.nan
     with pytest.raises(ValueError, match="NaN"):
         fit_arrays(estimator, X, y)
+
+
+def test_the_names_of_the_targets_are_kept(blobs):
+    frame = pd.DataFrame(blobs[0], columns=list("abuv"))
+    parts = dd.from_pandas(frame, npartitions=2)
+    model = shallownn.dask.fit(ELMRegressor(8), parts[["a", "b"]], parts[["u", "v"]])
+    with pytest.raises(ValueError, match="same order"):
+        model.score(frame[["a", "b"]], frame[["v", "u"]])

@@ -9,6 +9,7 @@ from . import _core
 from ._arrays import Array, Data, view
 from ._locks import exclusive
 from ._options import ACTIVATION, COMMON, FLAG, Option, Seed
+from ._targets import check_target_names
 from ._tasks import Classifier, ClassWeight, Layered, Regressor
 
 
@@ -63,6 +64,7 @@ class _ELM(Layered):
         names, others = ours.feature_names, theirs.feature_names
         if names is not None and others is not None and not np.array_equal(names, others):
             raise ValueError("the models have different feature names")
+        check_target_names(ours.target_names, theirs.target_names)
         if bool(ours.coding.codes) != bool(theirs.coding.codes):
             raise ValueError("the labels of one model are text, and those of the other are not")
 

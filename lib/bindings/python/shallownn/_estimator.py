@@ -25,7 +25,7 @@ from ._fitted import Fitted, Path
 from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
 from ._progress import Progress, progress_bar
-from ._targets import Coding
+from ._targets import Coding, Names, check_target_names, column_names
 
 if TYPE_CHECKING:
     import onnx
@@ -99,13 +99,18 @@ class Estimator(BaseEstimator):
         return fitted
 
     def _create(
-        self, coding: Coding, n_features: int, names: Array | None, n_rows: int | None
+        self,
+        coding: Coding,
+        n_features: int,
+        names: Array | None,
+        target_names: Names,
+        n_rows: int | None,
     ) -> Fitted:
         model = _core.Model(self._KIND)
         model.set("task", coding.task)
         set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
         self._configure(model, n_rows)
-        return Fitted(model, coding, n_features, names)
+        return Fitted(model, coding, n_features, names, target_names)
 
     def _adopt(self, fitted: Fitted) -> Self:
         self.__dict__.update(_fitted=fitted, _has_new_parameters=False)
@@ -132,6 +137,7 @@ class Estimator(BaseEstimator):
 
     def _check_scored(self, y: Data, sample_weight: Data) -> None:
         """What scikit-learn's metrics overlook."""
+        check_target_names(self._require_fitted().target_names, column_names(y))
         refuse_masked(y, "y")
         refuse_masked(sample_weight, "sample_weight")
 
@@ -181,8 +187,8 @@ class Estimator(BaseEstimator):
             what it has learnt.
         """
         x, names = self._first_features(X)
-        y = self._targets(y)
-        fitted = self._create(self._coding_for(y), x.shape[1], names, x.shape[0])
+        y, target_names = self._targets(y), column_names(y)
+        fitted = self._create(self._coding_for(y), x.shape[1], names, target_names, x.shape[0])
         self._check_whole_targets(y, fitted.coding)
         fitted.set_layers(self._warm_layers() if layers is None else layers)
 
@@ -190,17 +196,19 @@ class Estimator(BaseEstimator):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
         if X_val is not None:
+            check_target_names(fitted.target_names, column_names(y_val))
             x_val = copy.copy(self)._adopt(fitted)._features(fitted, X_val)
             validation = view(x_val), fitted.coding.encode(self._targets(y_val))
         self._train(fitted.model.fit, fitted, x, y, sample_weight, validation, True, progress)
         return self._adopt(fitted)
 
-    def _stream(self, X: Data, y: Array) -> tuple[Fitted, Data]:
+    def _stream(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
         """The model that a partial fit goes into, and X as a plain matrix."""
         if self._fitted is None:
             x, names = self._first_features(X)
-            return self._create(self._coding_for(y), x.shape[1], names, None), x
+            return self._create(self._coding_for(y), x.shape[1], names, target_names, None), x
         fitted = self._require_current()
+        check_target_names(fitted.target_names, target_names)
         return fitted, self._features(fitted, X)
 
     def _learn_more(self, fitted: Fitted, x: Data, y: Array, sample_weight: Data) -> Self:
@@ -230,7 +238,7 @@ class Estimator(BaseEstimator):
 
     def _from_layers(self, layers: Iterable[tuple[Data, Data]], coding: Coding) -> Fitted:
         layers = list(layers)
-        fitted = self._create(coding, len(layers[0][0]) if layers else 0, None, None)
+        fitted = self._create(coding, len(layers[0][0]) if layers else 0, None, (), None)
         fitted.set_layers(layers)
         if not fitted.model.get_int("fitted") or fitted.model.get_int("n_layers") != len(layers):
             raise ValueError(f"{len(layers)} layers do not make a whole {type(self).__name__}")

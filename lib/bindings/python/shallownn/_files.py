@@ -79,4 +79,7 @@ def restore(model: _core.Model, implied: Parameters) -> tuple[Fitted, Parameters
     n_features = model.get_int("n_features")
     names = get_names(model, "features")
     features = np.array(names, object) if len(names) == n_features else None
-    return Fitted(model, _coding_of(model, task, dtype), n_features, features), parameters
+    targets = tuple(get_names(model, "targets"))
+    if len(targets) != (1 if task == "classify" else model.get_int("n_outputs")):
+        targets = ()
+    return Fitted(model, _coding_of(model, task, dtype), n_features, features, targets), parameters

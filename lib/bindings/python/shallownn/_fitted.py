@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Data, Matrix, readable, refuse_masked, view
-from ._targets import Coding
+from ._targets import Coding, Names
 
 Layer: TypeAlias = tuple[Array, Array]
 Path: TypeAlias = str | bytes | os.PathLike[str]
@@ -32,13 +32,22 @@ class Fitted:
     another refits the estimator.
     """
 
+    target_names: Names = ()  # for pickles of version 1.0.0
+
     def __init__(
-        self, model: _core.Model, coding: Coding, n_features: int, feature_names: Array | None
+        self,
+        model: _core.Model,
+        coding: Coding,
+        n_features: int,
+        feature_names: Array | None,
+        target_names: Names,
     ) -> None:
         self.model = model
         self.coding = coding
         self.n_features = n_features
         self.feature_names = feature_names
+        self.target_names = target_names
+        set_names(model, "targets", target_names)
         if coding.codes:
             set_names(model, "labels", coding.codes)
         if feature_names is not None:
@@ -51,7 +60,10 @@ class Fitted:
         vars(self).update(state, model=_core.Model.from_bytes(state["model"]))
 
     def clone(self, parts: int) -> "Fitted":
-        return Fitted(self.model.clone(parts), self.coding, self.n_features, self.feature_names)
+        return self._around(self.model.clone(parts), self.coding)
+
+    def _around(self, model: _core.Model, coding: Coding) -> "Fitted":
+        return Fitted(model, coding, self.n_features, self.feature_names, self.target_names)
 
     def recoded(self, coding: Coding) -> "Fitted":
         """This, or a copy whose labels follow `coding`, which can hold them all."""
@@ -60,7 +72,7 @@ class Fitted:
         model = self.model.clone(_core.CLONE_ALL)
         if model.get_int("n_classes"):  # an empty clone has none
             model.set_labels(coding.encode(self.classes()))
-        return Fitted(model, coding, self.n_features, self.feature_names)
+        return self._around(model, coding)
 
     def array(self, key: str, dtype: type = np.float64) -> Array:
         values: Array = np.empty(self.model.get_array(key), dtype)

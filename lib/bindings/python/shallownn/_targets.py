@@ -1,13 +1,15 @@
 """Targets as C takes them, and predictions as the caller gave the targets."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._arrays import Array, Data, readable, refuse_masked
+
+Names: TypeAlias = tuple[str, ...]
 
 _INT64 = np.dtype(np.int64)
 
@@ -20,6 +22,26 @@ def as_targets(y: Data) -> Array:
     if array.ndim not in (1, 2):
         raise ValueError(f"y must have one or two dimensions, but has the shape {array.shape}")
     return array
+
+
+def column_names(y: Data) -> Names:
+    """Those of a frame or an Arrow table, as text. Other targets have none."""
+    for attribute in ("column_names", "columns"):
+        if hasattr(type(y), attribute):
+            return tuple(map(str, getattr(y, attribute)))
+    return ()
+
+
+def check_target_names(known: Names, given: Names) -> None:
+    """Columns that have no names, or are only numbered from 0, may stand for any others."""
+    if not known or not given or known == given:
+        return
+    numbered = tuple(map(str, range(len(known))))
+    if set(known) == set(given) or numbered not in (known, given):
+        raise ValueError(
+            f"the targets' columns are {list(given)}, but the model has learnt {list(known)}: "
+            "give the same names in the same order"
+        )
 
 
 def as_labels(y: Data, allows_multilabel: bool) -> Array:

@@ -16,7 +16,7 @@ from ._arrays import Array, Data, readable, row_weights
 from ._estimator import Estimator
 from ._locks import exclusive
 from ._options import set_option
-from ._targets import Coding, as_labels, as_targets, has_text
+from ._targets import Coding, as_labels, as_targets, column_names, has_text
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
@@ -80,11 +80,11 @@ class Classifier(ClassifierMixin, Estimator):
         New labels may appear at any time, so `classes` is optional. Those that it lists join
         `classes_` at once.
         """
-        y = self._targets(y)
+        y, target_names = self._targets(y), column_names(y)
         absent = self._absent_classes(classes, y) if classes is not None and y.ndim == 1 else []
         if absent:
             y = np.concatenate([y, absent])
-        fitted, x = self._stream(X, y)
+        fitted, x = self._stream(X, y, target_names)
         if absent:
             x, sample_weight = _with_weightless_rows(x, sample_weight, len(absent))
         return self._learn_more(fitted.recoded(fitted.coding.including(y)), x, y, sample_weight)
@@ -154,8 +154,8 @@ class Regressor(RegressorMixin, Estimator):
     @exclusive
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Learn from more rows, in one pass, after a fit or from nothing."""
-        y = as_targets(y)
-        fitted, x = self._stream(X, y)
+        y, target_names = as_targets(y), column_names(y)
+        fitted, x = self._stream(X, y, target_names)
         return self._learn_more(fitted, x, y, sample_weight)
 
     @exclusive

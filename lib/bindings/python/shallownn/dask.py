@@ -18,7 +18,7 @@ from ._arrays import Array, Data, convert_features, refuse_masked
 from ._elm import _ELM
 from ._fitted import Fitted
 from ._options import seed_from
-from ._targets import as_targets
+from ._targets import as_targets, column_names
 
 try:
     import dask.array as da
@@ -134,7 +134,7 @@ def _check_mergeable(estimator: _ELM) -> None:
         raise ValueError("class_weight='balanced' needs all the rows at once: give a dict instead")
 
 
-def _column_names(X: Data) -> Array | None:
+def _feature_names(X: Data) -> Array | None:
     names = list(getattr(X, "columns", ()))
     return np.array(names, object) if names and all(isinstance(n, str) for n in names) else None
 
@@ -177,6 +177,7 @@ def fit(
     merged = _merge_tree([delayed(_learn)(empty, rows) for rows in partitions]).compute()
     fitted = merged.solve()._require_fitted()
     model: _Model = clone(estimator)
-    model._adopt(Fitted(fitted.model, fitted.coding, fitted.n_features, _column_names(X)))
+    names = _feature_names(X), column_names(y)
+    model._adopt(Fitted(fitted.model, fitted.coding, fitted.n_features, *names))
     model._configure(fitted.model, None)
     return model
