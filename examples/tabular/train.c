@@ -70,6 +70,19 @@ static void check_task(const target *y, const table *t, bool classifies)
              MOST_CLASSES);
 }
 
+/* Quantities take many values and thin out at their ends, where classes recur. */
+static bool looks_like_quantities(const target *y, size_t n_rows)
+{
+    if (y->column->kind != NUMBER || y->n_labels <= MOST_GUESSED_CLASSES)
+        return false;
+    size_t *counts = NEW(size_t, y->n_labels);
+    size_t n_rare = y->n_labels;
+    for (size_t i = 0; i < n_rows; i++)
+        if (++counts[place_of_label(y->values[i], y->labels, y->n_labels)] == FEWEST_ROWS_A_CLASS)
+            n_rare--;
+    return 10 * n_rare >= y->n_labels;
+}
+
 /* Returns whether the task is to classify. */
 static bool choose_task(const target *y, const table *t, const options *o)
 {
@@ -78,6 +91,10 @@ static bool choose_task(const target *y, const table *t, const options *o)
     const bool classifies =
         asked ? strcmp(asked, "classify") == 0 : !has_choice || looks_like_classes(y, t->n_rows);
     check_task(y, t, classifies);
+    if (classifies && looks_like_quantities(y, t->n_rows))
+        note("\"%s\" looks like quantities, but each of its %zu values becomes a class: regress "
+             "with an ELM or an MLP, or pass --text %zu if they are classes",
+             shown(y->column->name), y->n_labels, y->column->place + 1);
 
     const bool has_doubt = has_choice && !y->first_fraction && y->n_labels > 2;
     printf("target    \"%s\": ", shown(y->column->name));

@@ -66,3 +66,29 @@ def test_swapped_columns_do_not_merge(kind, indicators, tmp_path):
     with refusal():
         shallownn.load(tmp_path / "empty").partial_fit(X, swapped(Y))
     assert model.merge(clone(model).fit(X, Y)).n_samples_seen_ == 600
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+@pytest.mark.parametrize("spread", [10, 1000], ids=["ages", "prices"])
+def test_a_fit_warns_of_quantities(classifier, spread, dtype, blobs):
+    X = blobs[0]
+    with pytest.warns(UserWarning, match="use a regressor") as seen:
+        classifier.fit(X, np.round(2 * spread * X[:, 3]).astype(dtype))
+    assert [warning.filename for warning in seen] == [__file__]
+
+
+@pytest.mark.parametrize("batch", [1, 30])
+def test_a_stream_warns_of_quantities(batch, blobs):
+    X, y, model = blobs[0], 17 * np.arange(30), ELMClassifier(8)
+    with pytest.warns(UserWarning, match="use a regressor") as seen:
+        for row in range(0, 30, batch):
+            model.partial_fit(X[row : row + batch], y[row : row + batch])
+    assert seen[0].filename == __file__
+
+
+def test_true_classes_bring_no_warning(blobs):
+    X, rows = blobs[0], np.arange(300)
+    for y in (100 * (rows % 60), 100 * np.minimum(rows, 19), (rows // 2).astype(str)):
+        ELMClassifier(8).fit(X, y)
+        ELMClassifier(8).partial_fit(X, y)
+    ELMClassifier(8).partial_fit(X[:9], rows[:9], classes=rows).partial_fit(X, rows)

@@ -52,6 +52,19 @@ test_the_task_follows_the_target_or_the_option() {
     holds out 'regression (or pass --task classify)'
 }
 
+test_classes_that_look_like_quantities_get_a_note() {
+    seq 150 | awk '{ print $1 % 7 "," $1 % 50 * 3 }' >prices.csv
+    for option in --task=classify --model=perceptron; do
+        run train prices.csv $option --holdout 0
+        holds err 'looks like quantities, but each of its 50 values'
+    done
+    run train prices.csv --text 2 --holdout 0
+    equal "$(grep -c quantities err)" 0
+    seq 150 | awk '{ print $1 % 7 "," $1 % 30 * 3 }' >codes.csv
+    run train codes.csv --task classify --holdout 0
+    equal "$(grep -c quantities err)" 0
+}
+
 test_unusable_targets() {
     refuses '"weight", "price", "colour", "pet"' train pets.csv --target kind
     sed 's/dog/cat/' pets.csv >same.csv

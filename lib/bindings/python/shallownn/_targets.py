@@ -13,6 +13,10 @@ Names: TypeAlias = tuple[str, ...]
 
 _INT64 = np.dtype(np.int64)
 
+# Lower values would catch more quantities, and warn of more true classes.
+FEW_CLASSES = 20
+_FEW_ROWS = 5
+
 
 def as_targets(y: Data) -> Array:
     if y is None:
@@ -54,6 +58,17 @@ def as_labels(y: Data, allows_multilabel: bool) -> Array:
 
 def has_text(labels: Array) -> bool:
     return labels.dtype.kind in "OUT"
+
+
+def look_like_quantities(y: Array) -> bool:
+    """Quantities take many values and thin out at their ends, where classes recur."""
+    if y.ndim != 1 or y.dtype.kind not in "iuf" or len(y) <= FEW_CLASSES:
+        return False
+    if float(y.max()) - float(y.min()) < FEW_CLASSES:  # spares most fits the sort
+        return False
+    labels, counts = np.unique(y, return_counts=True)
+    are_whole = (labels == labels.round()).all()
+    return bool(are_whole and len(labels) > FEW_CLASSES and (counts < _FEW_ROWS).mean() >= 0.1)
 
 
 def _why_not_text(labels: Array) -> str:

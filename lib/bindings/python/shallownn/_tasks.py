@@ -1,5 +1,6 @@
 """What classifiers, regressors and networks with a hidden layer add to an estimator."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -16,9 +17,22 @@ from ._arrays import Array, Data, readable, row_weights
 from ._estimator import Estimator
 from ._locks import exclusive
 from ._options import set_option
-from ._targets import Coding, as_labels, as_targets, column_names, has_text
+from ._targets import (
+    FEW_CLASSES,
+    Coding,
+    as_labels,
+    as_targets,
+    column_names,
+    has_text,
+    look_like_quantities,
+)
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+
+_QUANTITIES = (
+    "y looks like quantities, but each of its many values becomes a class: use a regressor. "
+    "If they are classes, give them as text, or list them in partial_fit's classes"
+)
 
 
 def _with_weightless_rows(x: Data, sample_weight: Data, count: int) -> tuple[Data, Array]:
@@ -53,6 +67,8 @@ class Classifier(ClassifierMixin, Estimator):
     def _check_whole_targets(self, y: Array, coding: Coding) -> None:
         if len(coding.codes) == 1:
             raise ValueError(f"y has only one class, {y[0]}: give rows of another too")
+        if look_like_quantities(y):
+            warnings.warn(_QUANTITIES, stacklevel=4)
         if isinstance(self.class_weight, Mapping):
             labels, keys = set(np.unique(y).tolist()), set(self.class_weight)
             if keys - labels and labels - keys:
@@ -87,7 +103,16 @@ class Classifier(ClassifierMixin, Estimator):
         fitted, x = self._stream(X, y, target_names)
         if absent:
             x, sample_weight = _with_weightless_rows(x, sample_weight, len(absent))
-        return self._learn_more(fitted.recoded(fitted.coding.including(y)), x, y, sample_weight)
+        fitted = fitted.recoded(fitted.coding.including(y))
+        count = fitted.model.get_int
+        n_known = count("n_classes") if self._fitted else 0
+        self._learn_more(fitted, x, y, sample_weight)
+        # All classes are rare in a young stream, so the sign here is that most rows bring one.
+        if classes is None and not fitted.coding.codes:
+            n_classes = count("n_classes")
+            if n_classes > max(n_known, FEW_CLASSES) and 2 * n_classes > count("rows_seen"):
+                warnings.warn(_QUANTITIES, stacklevel=3)
+        return self
 
     def _absent_classes(self, classes: Data, y: Array) -> list[Any]:
         """Those that neither the model nor `y` has."""
