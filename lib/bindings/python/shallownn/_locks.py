@@ -1,8 +1,8 @@
 """Calls that train one estimator take turns.
 
-C's lock covers one call on one model, but a stream's first rows or a new label make a new model, and
-two threads would each make their own. The locks live outside the estimators, so copies and pickles
-hold none. Predictions need none.
+C's lock covers one call on one model, but a stream's first rows or a new label make a new model,
+and two threads would each make their own. The locks live outside the estimators, so copies and
+pickles hold none. Predictions need none.
 """
 
 import functools
