@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static nn_status fail_on(const char *action, const char *path)
@@ -40,34 +41,69 @@ static bool write_all(int file, const char *bytes, int64_t size)
     return true;
 }
 
-/* Unlike mkstemp, this leaves the permissions to the umask. */
-static int create_beside(const char *folder, char temporary[PATH_MAX + 64])
+/* Gives the file the access rules of the old one. Where the caller may not set the group, the
+ * caller's own gets no more than everyone has, and that must not change who may read. */
+static bool copy_access(int file, const char *path, const struct stat *old)
+{
+    const char *key = "system.posix_acl_access";
+    char acl[4096];
+    const ssize_t size = getxattr(path, key, acl, sizeof acl);
+    if (size < 0 && errno != ENODATA && errno != ENOTSUP)
+        return false;
+    mode_t mode = old->st_mode & 0777;
+    struct stat made;
+    if (fstat(file, &made) != 0 || (made.st_gid != old->st_gid && fchown(file, -1, old->st_gid))) {
+        if (size > 0 || !(mode & S_IRGRP) != !(mode & S_IROTH))
+            return false;
+        mode &= ~S_IRWXG | mode << 3;
+    }
+    (void)fremovexattr(file, key); /* what the folder's default ACL has added */
+    if (size > 0 && fsetxattr(file, key, acl, size, 0) != 0)
+        return false;
+    (void)fchmod(file, mode);             /* some file systems have no permissions */
+    (void)!fchown(file, old->st_uid, -1); /* only a privileged caller can give a file away */
+    return true;
+}
+
+/* Links the file `unnamed` into the folder under a free name or, for -1, creates a file there. */
+static int name_in(const char *folder, int unnamed, mode_t mode, char temporary[PATH_MAX + 64])
 {
     static atomic_uint counter;
-    int file = -1;
+    char source[64];
+    (void)snprintf(source, sizeof source, "/proc/thread-self/fd/%d", unnamed);
+    int result = -1;
     do {
         (void)snprintf(temporary, PATH_MAX + 64, "%s.shallownn-%d-%u.tmp", folder, getpid(),
                        counter++);
-        file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (file < 0 && errno == EEXIST);
-    return file;
+        result = unnamed < 0 ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+                             : linkat(AT_FDCWD, source, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW);
+    } while (result < 0 && errno == EEXIST);
+    return result;
 }
 
-static bool replace(const char *path, const struct stat *old, const void *bytes, int64_t size)
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* An unnamed file vanishes with a process that is killed, so it gets a name only when whole. */
+static bool replace(const char *path, const struct stat *old, const void *bytes, int64_t size,
+                    bool is_unnamed)
 {
     char folder[PATH_MAX] = "./";
-    char temporary[PATH_MAX + 64];
-    const char *slash = strrchr(path, '/');
-    if (slash)
-        (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - path), path);
+    char temporary[PATH_MAX + 64] = "";
+    if (folder_length(path) > 0)
+        (void)snprintf(folder, sizeof folder, "%.*s", folder_length(path), path);
 
-    const int file = create_beside(folder, temporary);
+    const mode_t mode = old ? 0600 : 0666;
+    const int file = is_unnamed ? open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
+                                : name_in(folder, -1, mode, temporary);
     if (file < 0)
         return false;
-    if (old)
-        (void)fchmod(file, old->st_mode & 0777); /* some file systems have no permissions */
-    if (!finish(file, write_all(file, bytes, size) && fsync(file) == 0) ||
-        rename(temporary, path) != 0) {
+    const bool is_whole = (!old || copy_access(file, path, old)) && write_all(file, bytes, size) &&
+                          fsync(file) == 0 && (!is_unnamed || !name_in(folder, file, 0, temporary));
+    if (!finish(file, is_whole) || rename(temporary, path) != 0) {
         const int cause = errno;
         unlink(temporary);
         errno = cause;
@@ -80,21 +116,37 @@ static bool replace(const char *path, const struct stat *old, const void *bytes,
     return true;
 }
 
+/* Like realpath, for a file that does not exist yet, to which links may already lead. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char next[PATH_MAX];
+    ssize_t size = snprintf(next, sizeof next, "%s", path);
+    for (int n_links = 0; size >= 0; size = readlink(target, next, sizeof next)) {
+        const int kept = n_links == 0 || next[0] == '/' ? 0 : folder_length(target);
+        errno = ENAMETOOLONG;
+        if (kept + size >= PATH_MAX || n_links++ > 40) /* the kernel's limit */
+            return false;
+        (void)snprintf(target + kept, PATH_MAX - kept, "%.*s", (int)size, next);
+    }
+    return true;
+}
+
 nn_status nn__write_file(const char *path, const void *bytes, int64_t size)
 {
-    struct stat old;
+    struct stat found;
+    const struct stat *old = stat(path, &found) == 0 ? &found : NULL;
     char target[PATH_MAX];
     bool is_written = false;
-    if (stat(path, &old) != 0) {
-        is_written = errno == ENOENT && replace(path, NULL, bytes, size);
-    } else if (S_ISREG(old.st_mode)) {
-        /* A link stays a link, and a file that may not be written is not replaced either. */
-        is_written =
-            access(path, W_OK) == 0 && realpath(path, target) && replace(target, &old, bytes, size);
-    } else {
+    if (old && !S_ISREG(old->st_mode)) {
         /* A device or a pipe is written to, never replaced. */
         const int file = open(path, O_WRONLY | O_CLOEXEC);
         is_written = file >= 0 && finish(file, write_all(file, bytes, size));
+    } else if (old ? access(path, W_OK) == 0 && realpath(path, target)
+                   : errno == ENOENT && follow_links(path, target)) {
+        /* A link stays a link, and a file that may not be written is not replaced either. The
+         * second try is for systems that cannot make an unnamed file, or cannot link one. */
+        is_written =
+            replace(target, old, bytes, size, true) || replace(target, old, bytes, size, false);
     }
     return is_written ? NN_OK : fail_on("write", path);
 }
