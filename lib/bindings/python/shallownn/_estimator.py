@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -98,6 +98,10 @@ class Estimator(BaseEstimator):
             self._has_new_parameters = False
         return fitted
 
+    def _prepare(self, model: _core.Model, n_rows: int | None) -> None:
+        set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
+        self._configure(model, n_rows)
+
     def _create(
         self,
         coding: Coding,
@@ -108,8 +112,7 @@ class Estimator(BaseEstimator):
     ) -> Fitted:
         model = _core.Model(self._KIND)
         model.set("task", coding.task)
-        set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
-        self._configure(model, n_rows)
+        self._prepare(model, n_rows)
         return Fitted(model, coding, n_features, names, target_names)
 
     def _adopt(self, fitted: Fitted) -> Self:
@@ -147,14 +150,14 @@ class Estimator(BaseEstimator):
     def _coding_for(self, y: Array) -> Coding:
         raise NotImplementedError
 
-    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
+    def _check_whole_targets(self, y: Array, fitted: Fitted) -> None:
         """What would be a mistake in a fit, though not in a stream."""
 
     def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
         return None, None
 
-    def _warm_layers(self) -> Sequence[tuple[Data, Data]]:
-        return ()
+    def _starts_warm(self) -> bool:
+        return False
 
     # ---- Training
 
@@ -170,7 +173,7 @@ class Estimator(BaseEstimator):
         layers: Iterable[tuple[Data, Data]] | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Train afresh. A failure or an interrupt leaves the estimator as it was.
+        """Train afresh, unless `warm_start` is set. A failure or an interrupt changes nothing.
 
         Parameters
         ----------
@@ -186,11 +189,11 @@ class Estimator(BaseEstimator):
             Called as `progress(fraction, epochs, loss)`. Returning True ends the fit and keeps
             what it has learnt.
         """
-        x, names = self._first_features(X)
         y, target_names = self._targets(y), column_names(y)
-        fitted = self._create(self._coding_for(y), x.shape[1], names, target_names, x.shape[0])
-        self._check_whole_targets(y, fitted.coding)
-        fitted.set_layers(self._warm_layers() if layers is None else layers)
+        is_warm = layers is None and self._starts_warm()
+        fitted, x = (self._resume if is_warm else self._start)(X, y, target_names)
+        self._check_whole_targets(y, fitted)
+        fitted.set_layers(() if layers is None else layers)
 
         validation: tuple[Any, Any] = (None, None)
         if (X_val is None) != (y_val is None):
@@ -200,7 +203,24 @@ class Estimator(BaseEstimator):
             x_val = copy.copy(self)._adopt(fitted)._features(fitted, X_val)
             validation = view(x_val), fitted.coding.encode(self._targets(y_val))
         self._train(fitted.model.fit, fitted, x, y, sample_weight, validation, True, progress)
+        if is_warm:
+            fitted.model.set("warm_start", "0")
         return self._adopt(fitted)
+
+    def _start(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
+        """A new model for a fit, and X as a plain matrix."""
+        x, names = self._first_features(X)
+        return self._create(self._coding_for(y), x.shape[1], names, target_names, x.shape[0]), x
+
+    def _resume(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
+        """A copy of the model for a fit to continue, and X as a plain matrix."""
+        fitted = self._require_fitted()
+        check_target_names(fitted.target_names, target_names)
+        x = self._features(fitted, X)
+        fitted = fitted.clone(_core.CLONE_ALL).recoded(fitted.coding.including(y))
+        self._prepare(fitted.model, x.shape[0])
+        fitted.model.set("warm_start", "1")
+        return fitted, x
 
     def _stream(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
         """The model that a partial fit goes into, and X as a plain matrix."""

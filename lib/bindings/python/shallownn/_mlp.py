@@ -142,7 +142,7 @@ class MLPClassifier(Classifier, _MLP):
     tol : None
         A number is accepted with a warning, and has no effect.
     warm_start : bool
-        Start `fit` from the present weights.
+        `fit` continues the fitted model, with its scaler and its classes.
     class_weight, scale, precision, missing, warmup_rows, random_state, n_jobs, verbose
         Common to the estimators: see `help(shallownn)`.
     """

@@ -28,7 +28,7 @@ class Perceptron(Classifier, Iterative):
     tol : float or None
         None turns that end off. A number has no effect.
     warm_start : bool
-        Start `fit` from the present weights.
+        `fit` continues the fitted model, with its scaler and its classes.
     class_weight, scale, precision, missing, warmup_rows, random_state, n_jobs, verbose
         Common to the estimators: see `help(shallownn)`.
     """

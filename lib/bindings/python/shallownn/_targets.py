@@ -110,7 +110,7 @@ class Coding:
         """This coding, or a wider one if it cannot give `labels` back."""
         if self.codes:
             return self._including_text(labels)
-        if labels.dtype == self.dtype or has_text(labels):
+        if self.task == "regress" or labels.dtype == self.dtype or has_text(labels):
             return self
         with np.errstate(invalid="ignore"):
             if (labels.astype(self.dtype) == labels).all():

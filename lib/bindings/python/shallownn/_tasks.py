@@ -15,6 +15,7 @@ from sklearn.base import (
 from . import _core
 from ._arrays import Array, Data, readable, row_weights
 from ._estimator import Estimator
+from ._fitted import Fitted
 from ._locks import exclusive
 from ._options import set_option
 from ._targets import (
@@ -64,13 +65,15 @@ class Classifier(ClassifierMixin, Estimator):
     def _coding_for(self, y: Array) -> Coding:
         return Coding.for_labels(y)
 
-    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
-        if len(coding.codes) == 1:
+    def _check_whole_targets(self, y: Array, fitted: Fitted) -> None:
+        if len(fitted.coding.codes) == 1:
             raise ValueError(f"y has only one class, {y[0]}: give rows of another too")
         if look_like_quantities(y):
             warnings.warn(_QUANTITIES, stacklevel=4)
         if isinstance(self.class_weight, Mapping):
             labels, keys = set(np.unique(y).tolist()), set(self.class_weight)
+            if fitted.model.get_int("fitted"):
+                labels.update(fitted.classes().tolist())
             if keys - labels and labels - keys:
                 raise ValueError(
                     f"class_weight has the keys {keys - labels}, which are not labels, "
@@ -228,8 +231,8 @@ class Iterative(Estimator):
 
     warm_start: bool
 
-    def _warm_layers(self) -> list[tuple[Data, Data]]:
-        return self._fitted.layers() if self.warm_start and self._fitted else []
+    def _starts_warm(self) -> bool:
+        return self.warm_start and self._fitted is not None
 
     @property
     def n_iter_(self) -> int:
