@@ -3,7 +3,8 @@
 C checks all values as it reads them, so nothing here makes a pass over plain arrays.
 """
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,42 @@ _READABLE = frozenset(_TYPES)
 _CSR = (csr_array, csr_matrix)
 
 
+class ReadOnlyList(list[Array]):
+    """Refuses changes, which would not reach the model. Its slices, sums and copies are lists."""
+
+    def _refuse(self, *args: object, **keywords: object) -> NoReturn:
+        raise TypeError("this list of weights is read-only: call set_layers(), or copy it")
+
+    __setitem__ = __delitem__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __iadd__(self, others: Iterable[Array]) -> list[Array]:  # type: ignore[override,misc]
+        return [*self, *others]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
 def is_plain(X: Data) -> bool:
     """Whether X is a matrix that needs neither conversion nor scikit-learn's validation."""
     if type(X) is np.ndarray:
         return X.ndim == 2 and X.size > 0 and X.dtype in _READABLE and X.flags.aligned
     return type(X) in _CSR and X.ndim == 2 and 0 not in X.shape and X.dtype in _READABLE
+
+
+def _masked(values: Data) -> Data:
+    """`values` as a masked array if any of them is masked, and otherwise None."""
+    if isinstance(values, list | tuple) and any(
+        issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, values))
+    ):
+        values = np.ma.stack(values)
+    return values if isinstance(values, np.ma.MaskedArray) and values.mask.any() else None
+
+
+def refuse_masked(values: Data, name: str) -> None:
+    if (masked := _masked(values)) is not None:
+        row = np.atleast_1d(masked.mask).nonzero()[0][0]
+        raise ValueError(f"{name} is masked at row {row}, but only cells of X may be missing")
 
 
 def _numeric_frame(frame: Data) -> Data:
@@ -43,7 +75,9 @@ def _numeric_frame(frame: Data) -> Data:
 
 
 def convert_features(X: Data, estimator: object) -> Data:
-    """X as a plain matrix."""
+    """X as a plain matrix, with NaN in its masked cells."""
+    if (masked := _masked(X)) is not None:
+        X = np.where(masked.mask, np.nan, masked.data)
     if hasattr(X, "select_dtypes"):
         X = _numeric_frame(X)
     X = check_array(
@@ -73,6 +107,7 @@ def readable(values: Data) -> Array:
 
 
 def row_weights(sample_weight: Data, n_rows: int) -> Array:
+    refuse_masked(sample_weight, "sample_weight")
     weights = readable(sample_weight)
     if weights.ndim == 0:
         return np.broadcast_to(weights, n_rows)

@@ -7,7 +7,9 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Data, view
+from ._locks import exclusive
 from ._options import ACTIVATION, COMMON, FLAG, Option, Seed
+from ._targets import check_target_names
 from ._tasks import Classifier, ClassWeight, Layered, Regressor
 
 
@@ -51,6 +53,7 @@ class _ELM(Layered):
         empty = self._require_current().clone(_core.CLONE_EMPTY)
         return copy.copy(self)._adopt(empty)
 
+    @exclusive
     def merge(self, other: Self) -> Self:
         """Add the rows that `other` has learnt, and its classes. `other` does not change."""
         if not isinstance(other, _ELM):
@@ -61,6 +64,7 @@ class _ELM(Layered):
         names, others = ours.feature_names, theirs.feature_names
         if names is not None and others is not None and not np.array_equal(names, others):
             raise ValueError("the models have different feature names")
+        check_target_names(ours.target_names, theirs.target_names)
         if bool(ours.coding.codes) != bool(theirs.coding.codes):
             raise ValueError("the labels of one model are text, and those of the other are not")
 
@@ -71,6 +75,7 @@ class _ELM(Layered):
         ours.model.merge(theirs.model)
         return self._adopt(ours)
 
+    @exclusive
     def solve(self) -> Self:
         """Do the solve that `defer_solve` has put off, if one is due."""
         self._require_current().model.solve()

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -11,17 +11,30 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from . import _core, _files
-from ._arrays import Array, Data, convert_features, is_plain, row_weights, view
+from ._arrays import (
+    Array,
+    Data,
+    ReadOnlyList,
+    convert_features,
+    is_plain,
+    refuse_masked,
+    row_weights,
+    view,
+)
 from ._fitted import Fitted, Path
+from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
 from ._progress import Progress, progress_bar
-from ._targets import Coding
+from ._targets import Coding, Names, check_target_names, column_names
 
 if TYPE_CHECKING:
     import onnx
 
 # Watching a call makes C copy the model so as to roll back, which fewer rows are not worth.
 _WATCHED_ROWS = 256
+
+# Reading these runs an SVD, or copies all the weights.
+_COSTLY = frozenset({"rank_", "coefs_", "intercepts_", "coef_", "intercept_"})
 
 
 class Estimator(BaseEstimator):
@@ -85,14 +98,22 @@ class Estimator(BaseEstimator):
             self._has_new_parameters = False
         return fitted
 
+    def _prepare(self, model: _core.Model, n_rows: int | None) -> None:
+        set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
+        self._configure(model, n_rows)
+
     def _create(
-        self, coding: Coding, n_features: int, names: Array | None, n_rows: int | None
+        self,
+        coding: Coding,
+        n_features: int,
+        names: Array | None,
+        target_names: Names,
+        n_rows: int | None,
     ) -> Fitted:
         model = _core.Model(self._KIND)
         model.set("task", coding.task)
-        set_option(model, "random_state", "seed", str(seed_from(self.random_state)))
-        self._configure(model, n_rows)
-        return Fitted(model, coding, n_features, names)
+        self._prepare(model, n_rows)
+        return Fitted(model, coding, n_features, names, target_names)
 
     def _adopt(self, fitted: Fitted) -> Self:
         self.__dict__.update(_fitted=fitted, _has_new_parameters=False)
@@ -117,23 +138,30 @@ class Estimator(BaseEstimator):
         validate_data(self, X, reset=False, skip_check_array=True)
         return x
 
+    def _check_scored(self, y: Data, sample_weight: Data) -> None:
+        """What scikit-learn's metrics overlook."""
+        check_target_names(self._require_fitted().target_names, column_names(y))
+        refuse_masked(y, "y")
+        refuse_masked(sample_weight, "sample_weight")
+
     def _targets(self, y: Data) -> Array:
         raise NotImplementedError
 
     def _coding_for(self, y: Array) -> Coding:
         raise NotImplementedError
 
-    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
+    def _check_whole_targets(self, y: Array, fitted: Fitted) -> None:
         """What would be a mistake in a fit, though not in a stream."""
 
     def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
         return None, None
 
-    def _warm_layers(self) -> Sequence[tuple[Data, Data]]:
-        return ()
+    def _starts_warm(self) -> bool:
+        return False
 
     # ---- Training
 
+    @exclusive
     def fit(
         self,
         X: Data,
@@ -145,7 +173,7 @@ class Estimator(BaseEstimator):
         layers: Iterable[tuple[Data, Data]] | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Train afresh. A failure or an interrupt leaves the estimator as it was.
+        """Train afresh, unless `warm_start` is set. A failure or an interrupt changes nothing.
 
         Parameters
         ----------
@@ -161,27 +189,46 @@ class Estimator(BaseEstimator):
             Called as `progress(fraction, epochs, loss)`. Returning True ends the fit and keeps
             what it has learnt.
         """
-        x, names = self._first_features(X)
-        y = self._targets(y)
-        fitted = self._create(self._coding_for(y), x.shape[1], names, x.shape[0])
-        self._check_whole_targets(y, fitted.coding)
-        fitted.set_layers(self._warm_layers() if layers is None else layers)
+        y, target_names = self._targets(y), column_names(y)
+        is_warm = layers is None and self._starts_warm()
+        fitted, x = (self._resume if is_warm else self._start)(X, y, target_names)
+        self._check_whole_targets(y, fitted)
+        fitted.set_layers(() if layers is None else layers)
 
         validation: tuple[Any, Any] = (None, None)
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
         if X_val is not None:
+            check_target_names(fitted.target_names, column_names(y_val))
             x_val = copy.copy(self)._adopt(fitted)._features(fitted, X_val)
             validation = view(x_val), fitted.coding.encode(self._targets(y_val))
         self._train(fitted.model.fit, fitted, x, y, sample_weight, validation, True, progress)
+        if is_warm:
+            fitted.model.set("warm_start", "0")
         return self._adopt(fitted)
 
-    def _stream(self, X: Data, y: Array) -> tuple[Fitted, Data]:
+    def _start(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
+        """A new model for a fit, and X as a plain matrix."""
+        x, names = self._first_features(X)
+        return self._create(self._coding_for(y), x.shape[1], names, target_names, x.shape[0]), x
+
+    def _resume(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
+        """A copy of the model for a fit to continue, and X as a plain matrix."""
+        fitted = self._require_fitted()
+        check_target_names(fitted.target_names, target_names)
+        x = self._features(fitted, X)
+        fitted = fitted.clone(_core.CLONE_ALL).recoded(fitted.coding.including(y))
+        self._prepare(fitted.model, x.shape[0])
+        fitted.model.set("warm_start", "1")
+        return fitted, x
+
+    def _stream(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
         """The model that a partial fit goes into, and X as a plain matrix."""
         if self._fitted is None:
             x, names = self._first_features(X)
-            return self._create(self._coding_for(y), x.shape[1], names, None), x
+            return self._create(self._coding_for(y), x.shape[1], names, target_names, None), x
         fitted = self._require_current()
+        check_target_names(fitted.target_names, target_names)
         return fitted, self._features(fitted, X)
 
     def _learn_more(self, fitted: Fitted, x: Data, y: Array, sample_weight: Data) -> Self:
@@ -211,7 +258,7 @@ class Estimator(BaseEstimator):
 
     def _from_layers(self, layers: Iterable[tuple[Data, Data]], coding: Coding) -> Fitted:
         layers = list(layers)
-        fitted = self._create(coding, len(layers[0][0]) if layers else 0, None, None)
+        fitted = self._create(coding, len(layers[0][0]) if layers else 0, None, (), None)
         fitted.set_layers(layers)
         if not fitted.model.get_int("fitted") or fitted.model.get_int("n_layers") != len(layers):
             raise ValueError(f"{len(layers)} layers do not make a whole {type(self).__name__}")
@@ -278,12 +325,17 @@ class Estimator(BaseEstimator):
     @property
     def coefs_(self) -> list[Array]:
         """Each layer's weights in the caller's units, of shape (inputs, units)."""
-        return [weights for weights, _ in self._require_fitted().layers()]
+        return ReadOnlyList(weights for weights, _ in self._require_fitted().layers())
 
     @property
     def intercepts_(self) -> list[Array]:
         """Each layer's biases in the caller's units."""
-        return [biases for _, biases in self._require_fitted().layers()]
+        return ReadOnlyList(biases for _, biases in self._require_fitted().layers())
+
+    def __dir__(self) -> list[str]:
+        """Leaves out what is costly, since a notebook's display reads all that is listed."""
+        names = object.__dir__(self)
+        return [name for name in names if name not in _COSTLY and hasattr(self, name)]
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None

@@ -1,24 +1,51 @@
 """Targets as C takes them, and predictions as the caller gave the targets."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._arrays import Array, Data, readable
+from ._arrays import Array, Data, readable, refuse_masked
+
+Names: TypeAlias = tuple[str, ...]
 
 _INT64 = np.dtype(np.int64)
+
+# Lower values would catch more quantities, and warn of more true classes.
+FEW_CLASSES = 20
+_FEW_ROWS = 5
 
 
 def as_targets(y: Data) -> Array:
     if y is None:
         raise ValueError("training requires y to be passed, but the target y is None")
+    refuse_masked(y, "y")
     array = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
     if array.ndim not in (1, 2):
         raise ValueError(f"y must have one or two dimensions, but has the shape {array.shape}")
     return array
+
+
+def column_names(y: Data) -> Names:
+    """Those of a frame or an Arrow table, as text. Other targets have none."""
+    for attribute in ("column_names", "columns"):
+        if hasattr(type(y), attribute):
+            return tuple(map(str, getattr(y, attribute)))
+    return ()
+
+
+def check_target_names(known: Names, given: Names) -> None:
+    """Columns that have no names, or are only numbered from 0, may stand for any others."""
+    if not known or not given or known == given:
+        return
+    numbered = tuple(map(str, range(len(known))))
+    if set(known) == set(given) or numbered not in (known, given):
+        raise ValueError(
+            f"the targets' columns are {list(given)}, but the model has learnt {list(known)}: "
+            "give the same names in the same order"
+        )
 
 
 def as_labels(y: Data, allows_multilabel: bool) -> Array:
@@ -31,6 +58,17 @@ def as_labels(y: Data, allows_multilabel: bool) -> Array:
 
 def has_text(labels: Array) -> bool:
     return labels.dtype.kind in "OUT"
+
+
+def look_like_quantities(y: Array) -> bool:
+    """Quantities take many values and thin out at their ends, where classes recur."""
+    if y.ndim != 1 or y.dtype.kind not in "iuf" or len(y) <= FEW_CLASSES:
+        return False
+    if float(y.max()) - float(y.min()) < FEW_CLASSES:  # spares most fits the sort
+        return False
+    labels, counts = np.unique(y, return_counts=True)
+    are_whole = (labels == labels.round()).all()
+    return bool(are_whole and len(labels) > FEW_CLASSES and (counts < _FEW_ROWS).mean() >= 0.1)
 
 
 def _why_not_text(labels: Array) -> str:
@@ -72,7 +110,7 @@ class Coding:
         """This coding, or a wider one if it cannot give `labels` back."""
         if self.codes:
             return self._including_text(labels)
-        if labels.dtype == self.dtype or has_text(labels):
+        if self.task == "regress" or labels.dtype == self.dtype or has_text(labels):
             return self
         with np.errstate(invalid="ignore"):
             if (labels.astype(self.dtype) == labels).all():

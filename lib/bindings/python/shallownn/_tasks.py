@@ -1,5 +1,6 @@
 """What classifiers, regressors and networks with a hidden layer add to an estimator."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -14,10 +15,25 @@ from sklearn.base import (
 from . import _core
 from ._arrays import Array, Data, readable, row_weights
 from ._estimator import Estimator
+from ._fitted import Fitted
+from ._locks import exclusive
 from ._options import set_option
-from ._targets import Coding, as_labels, as_targets, has_text
+from ._targets import (
+    FEW_CLASSES,
+    Coding,
+    as_labels,
+    as_targets,
+    column_names,
+    has_text,
+    look_like_quantities,
+)
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+
+_QUANTITIES = (
+    "y looks like quantities, but each of its many values becomes a class: use a regressor. "
+    "If they are classes, give them as text, or list them in partial_fit's classes"
+)
 
 
 def _with_weightless_rows(x: Data, sample_weight: Data, count: int) -> tuple[Data, Array]:
@@ -49,11 +65,15 @@ class Classifier(ClassifierMixin, Estimator):
     def _coding_for(self, y: Array) -> Coding:
         return Coding.for_labels(y)
 
-    def _check_whole_targets(self, y: Array, coding: Coding) -> None:
-        if len(coding.codes) == 1:
+    def _check_whole_targets(self, y: Array, fitted: Fitted) -> None:
+        if len(fitted.coding.codes) == 1:
             raise ValueError(f"y has only one class, {y[0]}: give rows of another too")
+        if look_like_quantities(y):
+            warnings.warn(_QUANTITIES, stacklevel=4)
         if isinstance(self.class_weight, Mapping):
             labels, keys = set(np.unique(y).tolist()), set(self.class_weight)
+            if fitted.model.get_int("fitted"):
+                labels.update(fitted.classes().tolist())
             if keys - labels and labels - keys:
                 raise ValueError(
                     f"class_weight has the keys {keys - labels}, which are not labels, "
@@ -70,6 +90,7 @@ class Classifier(ClassifierMixin, Estimator):
             given = {code: given.get(name, 1) for name, code in coding.codes.items()}
         return readable(list(given)), np.array(list(given.values()), float)
 
+    @exclusive
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
     ) -> Self:
@@ -78,14 +99,23 @@ class Classifier(ClassifierMixin, Estimator):
         New labels may appear at any time, so `classes` is optional. Those that it lists join
         `classes_` at once.
         """
-        y = self._targets(y)
+        y, target_names = self._targets(y), column_names(y)
         absent = self._absent_classes(classes, y) if classes is not None and y.ndim == 1 else []
         if absent:
             y = np.concatenate([y, absent])
-        fitted, x = self._stream(X, y)
+        fitted, x = self._stream(X, y, target_names)
         if absent:
             x, sample_weight = _with_weightless_rows(x, sample_weight, len(absent))
-        return self._learn_more(fitted.recoded(fitted.coding.including(y)), x, y, sample_weight)
+        fitted = fitted.recoded(fitted.coding.including(y))
+        count = fitted.model.get_int
+        n_known = count("n_classes") if self._fitted else 0
+        self._learn_more(fitted, x, y, sample_weight)
+        # All classes are rare in a young stream, so the sign here is that most rows bring one.
+        if classes is None and not fitted.coding.codes:
+            n_classes = count("n_classes")
+            if n_classes > max(n_known, FEW_CLASSES) and 2 * n_classes > count("rows_seen"):
+                warnings.warn(_QUANTITIES, stacklevel=3)
+        return self
 
     def _absent_classes(self, classes: Data, y: Array) -> list[Any]:
         """Those that neither the model nor `y` has."""
@@ -96,6 +126,7 @@ class Classifier(ClassifierMixin, Estimator):
         unseen = set(listed.tolist()).difference(known)
         return list(unseen and unseen.difference(y.tolist()))
 
+    @exclusive
     def set_layers(self, layers: Iterable[tuple[Data, Data]], classes: Data = None) -> Self:
         """Become the network of these (weights, biases), with no training.
 
@@ -107,6 +138,11 @@ class Classifier(ClassifierMixin, Estimator):
         if classes is not None:
             fitted.model.set_labels(fitted.coding.encode(labels))
         return self._adopt(fitted)
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The accuracy. With several labels, a row is right if all of them are."""
+        self._check_scored(y, sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     def decision_function(self, X: Data) -> Array:
         """A score for each class. Two classes share one, which is positive for `classes_[1]`."""
@@ -143,15 +179,22 @@ class Regressor(RegressorMixin, Estimator):
     def _coding_for(self, y: Array) -> Coding:
         return Coding.for_values(y)
 
+    @exclusive
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Learn from more rows, in one pass, after a fit or from nothing."""
-        y = as_targets(y)
-        fitted, x = self._stream(X, y)
+        y, target_names = as_targets(y), column_names(y)
+        fitted, x = self._stream(X, y, target_names)
         return self._learn_more(fitted, x, y, sample_weight)
 
+    @exclusive
     def set_layers(self, layers: Iterable[tuple[Data, Data]]) -> Self:
         """Become the network of these (weights, biases), with no training."""
         return self._adopt(self._from_layers(layers, Coding("regress", np.dtype(np.float64))))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """R², as a mean over the targets."""
+        self._check_scored(y, sample_weight)
+        return float(super().score(X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -188,8 +231,8 @@ class Iterative(Estimator):
 
     warm_start: bool
 
-    def _warm_layers(self) -> list[tuple[Data, Data]]:
-        return self._fitted.layers() if self.warm_start and self._fitted else []
+    def _starts_warm(self) -> bool:
+        return self.warm_start and self._fitted is not None
 
     @property
     def n_iter_(self) -> int:
