@@ -57,6 +57,7 @@ def training(id, work, job, target, *sides):
 
 E1_PEERS = against(E1, "NumPy", "hpelm", "scikit-elm")
 E4_PEERS = against(E4, "NumPy", "hpelm", "hpelm on one thread")
+E5_PEERS = against(E5, "hpelm on one thread", "scikit-elm")
 EIGHT_BIT = {"needs_dot": True, "as_accurate": True}
 E1_BOUNDS = {**EIGHT_BIT, "least_score": 0.855, "most_memory": 250 * MB}
 MLPS = ("PyTorch", "scikit-learn")
@@ -70,25 +71,26 @@ GROUPS = [
     ],
     [
         Row("E3", "ELM pseudo-inverse, 100000 x 16, 256 units", python(E3),
-            against(E3, "NumPy lstsq", "NumPy pinv"), 2.5),
+            against(E3, "NumPy lstsq", "NumPy pinv"), 6),
     ],
     [
-        Row("E4", "ELM fit, 500000 x 16, 256 units", python(E4), E4_PEERS, 2, **EIGHT_BIT),
+        Row("E4", "ELM fit, 500000 x 16, 256 units", python(E4), E4_PEERS, 3, **EIGHT_BIT),
         *elm_routes("E4", E4, E4_PEERS),
         Row("E4-tenfold", "... ten times the rows", resized(E4, 10), {"E4": python(E4)}, 1 / 12,
             memory_of=python(E4)),
     ],
     [
-        Row("E5", "ELM learns one row from C, 50 units", Entry("C", E5),
-            against(E5, "hpelm on one thread", "scikit-elm"), 5),
+        Row("E5", "Plain ELM learns one row from C, 50 units", Entry("C", E5.but(init="normal")),
+            E5_PEERS, 5),
+        Row("E5-default", "... the default, which guards itself", Entry("C", E5), E5_PEERS, 3),
     ],
     [
         Row("E5-stream", "... ten million rows, in chunks", python(STREAM),
             {"batch fit": python(STREAM, call="fit")}, 0.5, memory_of=resized(STREAM, 0.1)),
     ],
-    with_no_cliff(training("M1", "MLP epoch, letter, 16-64-26", M1, 25, "FANN", *MLPS)),
+    with_no_cliff(training("M1", "MLP epoch, letter, 16-64-26", M1, 30, "FANN", *MLPS)),
     [training("M2", "MLP epoch, letter, 16-128-128-26", M2, 4, *MLPS)],
-    [training("M3", "MLP epoch, Fashion-MNIST, 784-256-10", M3, 1.5, *MLPS)],
+    [training("M3", "MLP epoch, Fashion-MNIST, 784-256-10", M3, 2, *MLPS)],
     [training("P1", "Perceptron epoch, Fashion-MNIST", P1, 8, "scikit-learn")],
     [training("P2", "Perceptron epoch, 1000000 x 20", P2, 4, "scikit-learn")],
     [
@@ -97,11 +99,12 @@ GROUPS = [
         Row("I1-rust", "... from Rust", Entry("Rust", I1), against(I1, "C"), 1 / 1.1),
     ],
     with_no_cliff(
-        Row("I2", "Predict a batch, 16-64-26, a row", python(I2), against(I2, "ONNX Runtime"), 2)),
-    [Row("I3", "Predict a batch, 784-256-10, a row", python(I3), against(I3, "ONNX Runtime"), 1)],
+        Row("I2", "Predict a batch, 16-64-26, a row", python(I2),
+            against(I2, "ONNX Runtime"), 1.7)),
+    [Row("I3", "Predict a batch, 784-256-10, a row", python(I3), against(I3, "ONNX Runtime"), 1.2)],
     [
         Row("I4", "Predict one row from Python, 16-64-26", python(I1),
-            against(I1, "ONNX Runtime", "scikit-learn"), 2),
+            against(I1, "ONNX Runtime", "scikit-learn"), 3),
     ],
 ]
 # fmt: on

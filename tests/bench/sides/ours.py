@@ -12,13 +12,13 @@ class Ours(Estimator):
 
     def create(self, job):
         settings = given(random_state=job.data.split or 0, activation=job.activation)
+        every_epoch = given(max_iter=job.epochs, n_iter_no_change=job.epochs and 0)
         if job.model == "perceptron":
-            every_epoch = given(max_iter=job.epochs, n_iter_no_change=job.epochs and 0)
             return shallownn.Perceptron(**settings, **every_epoch)
         if job.model == "mlp":
             kind = shallownn.MLPClassifier if self.classes else shallownn.MLPRegressor
-            shape = given(hidden_layer_sizes=job.hidden, max_iter=job.epochs, batch_size=job.batch)
-            return kind(**settings, **shape)
+            shape = given(hidden_layer_sizes=job.hidden, batch_size=job.batch)
+            return kind(**settings, **shape, **every_epoch)
         kind = shallownn.ELMClassifier if self.classes else shallownn.ELMRegressor
         settings |= given(
             n_hidden=job.hidden and job.hidden[0],
