@@ -11,6 +11,7 @@ import numpy as np
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 SPARE_ROWS = 5000  # more than a stream's warm-up
+FRAME_ROWS = 20_000  # the most that are taken from a table that is read as a frame
 
 
 class Rows(NamedTuple):
@@ -28,18 +29,33 @@ class Dataset(NamedTuple):
     classes: int
 
 
-def tables():
-    """The index of the public tables, by name."""
+def public(path):
     if "NN_TEST_DATA" not in os.environ:
         raise FileNotFoundError("skipped, as NN_TEST_DATA is not set")
-    with open(Path(os.environ["NN_TEST_DATA"], "tables/INDEX.tsv")) as file:
+    return Path(os.environ["NN_TEST_DATA"], path)
+
+
+def lines_by_name(path):
+    with open(public(path)) as file:
         return {line["name"]: line for line in csv.DictReader(file, delimiter="\t")}
+
+
+def tables(folders=("tables",)):
+    """The index of the public tables, by name. Those of "tables" hold nothing but numbers."""
+    return {
+        name: line | {"path": public(f"{folder}/{name}.csv.gz")}
+        for folder in folders
+        for name, line in lines_by_name(f"{folder}/INDEX.tsv").items()
+    }
+
+
+def all_tables():
+    return tables(("tables", "mixed"))
 
 
 def table(spec):
     about = tables()[spec.name]
-    path = Path(os.environ["NN_TEST_DATA"], f"tables/{spec.name}.csv.gz")
-    values = np.loadtxt(path, delimiter=",", skiprows=1)
+    values = np.loadtxt(about["path"], delimiter=",", skiprows=1)
     n_train, classes = int(about["n_train"]), int(about["classes"])
     if spec.split is not None:
         values = np.random.default_rng(spec.split).permutation(values)
@@ -53,6 +69,27 @@ def table(spec):
     rows = Rows(values[:, :-1].astype(spec.dtype), y)
     train, test = rows.take(slice(n_train)), rows.take(slice(n_train, None))
     return Dataset(train.take(slice(spec.rows or None)), test, test, classes)
+
+
+def frame(spec):
+    """A 70/30 split of a table as pandas reads it. Test rows of a class that training lacks are
+    left out, and classes are numbered, as XGBoost takes no other labels."""
+    import pandas as pd
+
+    about = all_tables()[spec.name]
+    x = pd.read_csv(about["path"], keep_default_na=False, na_values=[""])
+    y = x.pop("target").to_numpy()
+    order = np.random.RandomState(spec.split).permutation(len(y))[: spec.rows or FRAME_ROWS]
+    train, test = np.split(order, [int(0.7 * len(order))])
+    labels = pd.Index(np.unique(y[train]) if int(about["classes"]) else [])
+    if len(labels):
+        y = labels.get_indexer(y)
+        test = test[y[test] >= 0]
+    else:
+        y = y.astype(float)
+    main = np.resize(test, spec.served) if spec.served else train
+    parts = (Rows(x.iloc[rows].reset_index(drop=True), y[rows]) for rows in (main, train, test))
+    return Dataset(*parts, len(labels))
 
 
 def fashion(spec):
@@ -104,6 +141,8 @@ def synthetic(spec):
 
 @lru_cache(maxsize=2)
 def load(spec):
+    if spec.is_frame:
+        return frame(spec)
     return {"synthetic": synthetic, "fashion": fashion}.get(spec.name, table)(spec)
 
 
@@ -113,3 +152,16 @@ def score(rows, predicted):
     if rows.y.dtype.kind == "i":
         return float(np.mean(predicted == rows.y))
     return float(1 - np.mean((predicted - rows.y) ** 2, dtype=float) / np.var(rows.y, dtype=float))
+
+
+def error(rows, answers):
+    """From probabilities, 1 - AUC for two classes and log loss for more. From values, the RMSE
+    over the targets' deviation."""
+    from sklearn.metrics import roc_auc_score
+
+    answers = np.asarray(answers, float)
+    if rows.y.dtype.kind != "i":
+        return float(np.sqrt(np.mean((answers.ravel() - rows.y) ** 2)) / np.std(rows.y))
+    if answers.shape[1] == 2:
+        return float(1 - roc_auc_score(rows.y, answers[:, 1]))
+    return float(-np.mean(np.log(np.maximum(answers[np.arange(len(rows.y)), rows.y], 1e-7))))

@@ -3,6 +3,13 @@
 from dataclasses import dataclass, field, replace
 from statistics import median
 
+# How a side gets a table that was read as a data frame, with its text and gaps.
+FRAME_LAYOUTS = (
+    "raw frame",  # as it was read: any conversion that the library needs is timed
+    "typed frame",  # after that conversion
+    "coded",  # in the library's fastest form, with every text already looked up
+)
+
 
 @dataclass(frozen=True)
 class Data:
@@ -13,18 +20,23 @@ class Data:
     cols: int = 0
     classes: int = 0  # 0 is regression
     dtype: str = "float32"
-    layout: str = "row-major"  # or "column-major" or "CSR"
+    layout: str = "row-major"  # or "column-major", "CSR", or one of `FRAME_LAYOUTS`
     split: int | None = None  # the seed of a 70/30 split, in place of a table's customary one
     raw: bool = False  # a table is standardised unless this is set
+    served: int = 0  # of a frame: the call gets this many test rows, and not the training rows
 
     but = replace
+
+    @property
+    def is_frame(self):
+        return self.layout in FRAME_LAYOUTS
 
 
 @dataclass(frozen=True)
 class Job:
     """One call, named as in work.py, on one model. None leaves a setting to the library."""
 
-    model: str  # "elm", "mlp" or "perceptron"
+    model: str  # "elm", "mlp", "perceptron" or "trees"
     call: str
     data: Data
     hidden: tuple[int, ...] | None = None
@@ -35,6 +47,7 @@ class Job:
     solver: str | None = None
     init: str | None = None
     forgetting: float | None = None
+    members: int | None = None
 
     but = replace
 
@@ -51,7 +64,7 @@ class Entry:
 class Result:
     times: list[float] = field(default_factory=list)  # seconds for a call, an epoch or a row
     spent: float = 0  # wall time of all its runs
-    score: float | None = None  # accuracy or R^2
+    score: float | None = None  # accuracy or R^2; after a fit to a frame, `data.error`
     memory: int | None = None  # peak bytes beyond the data
     error: str | None = None
 

@@ -1,6 +1,7 @@
 """The speed targets. Rows of one group share entries, and are timed in turns together."""
 
 from job import Data, Entry, Job, Row, against
+from sides import BOOSTERS
 
 FASHION, LETTER = Data("fashion"), Data("letter")
 ODD = Data(rows=16_000, cols=13, classes=5)
@@ -55,6 +56,44 @@ def training(id, work, job, target, *sides):
     return Row(id, work, python(job), against(job, *sides), target, as_accurate=True)
 
 
+def serving(table):
+    """Every side's default model, trained on the same split, answers for the test rows.
+
+    T1: both sides get float32 rows of codes, and neither makes a probability of its score.
+    T2: we, LightGBM and XGBoost get a row-major float32 array of codes. CatBoost has no codes, and
+        gets a Pool, in which its texts are hashed but its numbers are not yet binned.
+    T3: all get the frame as it was read, so the conversion without which a peer refuses it is
+        timed. The T3-typed lines let the peers off that.
+    In T2 and T3 a classifier gives probabilities."""
+
+    def job(model, call, n_rows, layout):
+        return Job(model, call, Data(table, layout=layout, split=0, served=n_rows))
+
+    def from_python(id, work, call, n_rows, layout, target, peer_layout=None):
+        peers = against(job("trees", call, n_rows, peer_layout or layout), *BOOSTERS)
+        return Row(id, work, python(job("mlp", call, n_rows, layout)), peers, target)
+
+    def on_frames(size, work, call, n_rows, target):
+        ours, typed = (call, n_rows, "raw frame"), "... the peers' frame already converted"
+        return [
+            from_python(f"T3:{table}:{size}", f"{work}, {table}", *ours, target),
+            from_python(f"T3-typed:{table}:{size}", typed, *ours, None, "typed frame"),
+        ]
+
+    one_row = ("predict_row", 1000, "coded")
+    ours, peers = (
+        Entry("C", job("mlp", *one_row)),
+        against(job("trees", *one_row), "LightGBM from C"),
+    )
+    batch = ("predict_rows", 10_000, "coded")
+    return [
+        [Row(f"T1:{table}", f"Default MLP, one row from C, {table}", ours, peers, 4)],
+        [from_python(f"T2:{table}", f"Default MLP, a coded batch, a row, {table}", *batch, 2)],
+        on_frames(1, "Default MLP, a frame of one row", "predict_row", 100, 3),
+        on_frames(10_000, "Default MLP, a large frame, a row", "predict_rows", 10_000, 2),
+    ]
+
+
 E1_PEERS = against(E1, "NumPy", "hpelm", "scikit-elm")
 E4_PEERS = against(E4, "NumPy", "hpelm", "hpelm on one thread")
 E5_PEERS = against(E5, "hpelm on one thread", "scikit-elm")
@@ -106,5 +145,8 @@ GROUPS = [
         Row("I4", "Predict one row from Python, 16-64-26", python(I1),
             against(I1, "ONNX Runtime", "scikit-learn"), 3),
     ],
+    *serving("adult"),
+    *serving("california"),
+    *serving("diamonds"),
 ]
 # fmt: on

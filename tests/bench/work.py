@@ -98,6 +98,11 @@ def ready(make, job):
     return model
 
 
+def each(method, arguments):
+    for argument in arguments:
+        method(*argument)
+
+
 def prepare(make, job):
     main, _, test, _ = load(job.data)
     model, path, n_rows = ready(make, job), scratch("model"), len(main.y)
@@ -107,10 +112,6 @@ def prepare(make, job):
         model = make(job)
         for start in range(0, n_rows, STREAM_CHUNK):
             model.partial_fit(*main.take(slice(start, start + STREAM_CHUNK)))
-
-    def each(method, arguments):
-        for argument in arguments:
-            method(*argument)
 
     def learning(call, count=1):
         return Work(Stopwatch(call, count), lambda: score(test, model.predict(test.x)))

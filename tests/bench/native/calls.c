@@ -13,6 +13,7 @@ typedef struct bench {
     table data;
     nn_matrix x, y;
     nn_model *model, *other;
+    int64_t n_classes;
     nn_output first, second;
     const char *model_path, *result_path;
 } bench;
@@ -57,8 +58,11 @@ static int64_t predict_row(void *state)
 {
     bench *b = state;
     int64_t rows = b->data.rows < SINGLE_ROWS ? b->data.rows : SINGLE_ROWS, cols = b->data.cols;
-    for (int64_t i = 0, label; i < rows; i++)
-        once(nn_predict_row_f32(b->model, b->data.x + i * cols, cols, &label, NULL, 0));
+    int64_t label, *wanted_label = b->n_classes ? &label : NULL;
+    float value, *wanted_value = b->n_classes ? NULL : &value;
+    for (int64_t i = 0; i < rows; i++)
+        once(nn_predict_row_f32(b->model, b->data.x + i * cols, cols, wanted_label, wanted_value,
+                                wanted_value ? 1 : 0));
     return rows;
 }
 
@@ -148,6 +152,7 @@ int main(int argc, char **argv)
     b.x = nn_matrix_f32(b.data.x, b.data.rows, b.data.cols);
     b.y = nn_matrix_f32(b.data.y, b.data.rows, 1);
     load(&b);
+    once(nn_get_int(b.model, "n_classes", &b.n_classes));
     if (call->run == merge)
         once(nn_model_load(argv[8], &b.other));
 

@@ -7,7 +7,6 @@
 #include "timing.h"
 
 #include <floatfann.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct bench {
@@ -87,10 +86,7 @@ int main(int argc, char **argv)
         fit(&b);
     time_call(is_fit ? fit : predict_row, &b, argv[1]);
 
-    size_t count = (size_t)label_rows(&b, b.unseen.rows);
-    FILE *file = fopen(argv[13], "wb");
-    if (!file || fwrite(b.labels, sizeof *b.labels, count, file) != count || fclose(file) != 0)
-        die("cannot write the labels");
+    write_file(argv[13], b.labels, label_rows(&b, b.unseen.rows) * (int64_t)sizeof *b.labels);
     fann_destroy(b.network);
     fann_destroy_train(b.train);
     return 0;

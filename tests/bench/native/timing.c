@@ -46,6 +46,13 @@ table read_table(const char *rows, const char *cols, const char *x_path, const c
     return data;
 }
 
+void write_file(const char *path, const void *content, int64_t bytes)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(content, 1, (size_t)bytes, file) != (size_t)bytes || fclose(file) != 0)
+        die("cannot write the results");
+}
+
 static double now(void)
 {
     struct timespec time;

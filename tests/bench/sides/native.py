@@ -6,7 +6,8 @@ from itertools import count
 
 import numpy as np
 
-from data import load, score
+import frame_work
+from data import Rows, load, score
 from sides.ours import Ours
 from work import BUILD, Work, ready, scratch
 
@@ -19,11 +20,11 @@ def write(array):
     return path
 
 
-def runner(program, job, *arguments):
+def runner(program, job, rows, *arguments):
     """`Work.run` for the command: PROGRAM SECONDS CALL ROWS COLS X Y ARGUMENTS..."""
     if not (BUILD / program).exists():
         raise FileNotFoundError(f"{program} was not built")
-    x, y = load(job.data).main
+    x, y = rows
     arguments = [job.call, *x.shape, write(x), write(y), *arguments]
     units = job.epochs if job.call == "fit" and job.epochs else 1
 
@@ -47,13 +48,17 @@ class FromC(Ours):
     def work(cls, job):
         main, _, test, _ = load(job.data)
         before, other, after = (scratch(next(serial)) for _ in range(3))
-        model = ready(cls, job.but(call="predict") if job.call == "fit" else job)
+        if job.data.is_frame:
+            model = frame_work.trained(cls, job)
+            main = Rows(model.coded(main.x), main.y)
+        else:
+            model = ready(cls, job.but(call="predict") if job.call == "fit" else job)
         model.save(before)
         if job.call == "merge":
             model.shard(main).save(other)
         rows = main if job.call.startswith("predict") else test
         return Work(
-            runner(cls.program, job, before, other, after),
+            runner(cls.program, job, main, before, other, after),
             lambda: score(rows, model.load(after).predict(rows.x)),
         )
 
@@ -75,6 +80,6 @@ class Fann:
         labels = scratch(next(serial))
         arguments = [len(other.y), *map(write, other), *job.hidden, classes, job.epochs, labels]
         return Work(
-            runner("bin/fann", job, *arguments),
+            runner("bin/fann", job, main, *arguments),
             lambda: score(test if job.call == "fit" else main, np.fromfile(labels, np.int32)),
         )
