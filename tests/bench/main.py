@@ -3,10 +3,12 @@
   run                      every row
   run E1 M Q2              those rows, where M is M1, M2 and M3
   run E1-svd               one of the lines below a row; "E1-" is E1 with all of them
+  run T1 T2:adult          T1 on each of its tables, and T2 on one
   run corners              every call over a grid of shapes, the worst ratio first
   run corners elm,fit CSR  the corners whose names hold both "elm" and "fit", and those with "CSR"
 
-NN_TEST_DATA is the folder that holds tables/, and NN_ISA lowers our instruction set."""
+NN_TEST_DATA is the folder that holds tables/, mixed/ and peer_errors.tsv. NN_ISA lowers our
+instruction set."""
 
 import argparse
 import os
@@ -16,6 +18,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import accuracy
 import chart
 import corners
 import quality
@@ -39,13 +42,17 @@ def parse():
     option("names", nargs="*", metavar="ROW")
     option("--quick", action="store_true", help="one run on tiny data, to check the harness")
     option("--chart", type=Path, metavar="FILE", help="draw the ratios as SVG")
-    option("--cache-peers", action="store_true", help="reuse the peer's last results in Q rows")
+    option("--cache-peers", action="store_true", help="reuse the peers' last fits in Q and A rows")
     option("--whole-grid", action="store_true", help="all corners at a million rows too")
     return parser.parse_intermixed_args()
 
 
 def is_named(id, names):
-    keys = {id, id.partition("-")[0] + "-", id[0] if "-" not in id else id}
+    """An id is ROW[-VARIANT][:TABLE[:SIZE]]."""
+    stem, *details = id.split(":")
+    keys = {id, stem, ":".join([stem, *details[:1]]), stem.partition("-")[0] + "-"}
+    if "-" not in stem:
+        keys.add(stem[0])
     return not names or any(name.upper() in map(str.upper, keys) for name in names)
 
 
@@ -91,23 +98,28 @@ class Run:
                 print(report.heading(*report.HEADINGS))
             print(report.line(*verdict.cells))
             verdicts.append(verdict)
-        return verdicts + self.quality([t for t in quality.TARGETS if is_named(t.id, names)])
+        return verdicts + self.over_tables(quality, names) + self.over_tables(accuracy, names)
 
-    def quality(self, targets):
+    def over_tables(self, study, names):
+        """`study` is a module with TARGETS, measure() and judge()."""
+        targets = [target for target in study.TARGETS if is_named(target.id, names)]
         if not targets:
             return []
+        letter = targets[0].id[0]
         if "NN_TEST_DATA" not in os.environ:
-            print("\nThe Q rows are skipped, as NN_TEST_DATA is not set.")
+            print(f"\nThe {letter} rows are skipped, as NN_TEST_DATA is not set.")
             return [report.Verdict(t.id, t.work, None, None, "skipped", []) for t in targets]
         quick = self.options.quick
         saved = pickle.loads(PEER_CACHE.read_bytes()) if PEER_CACHE.exists() else {}
         known = dict(saved) if self.options.cache_peers and not quick else {}
         if known:
-            print("\nThe peer's figures in the Q rows are from an earlier run, where it had them.")
-        found = quality.measure(targets, self.contest, known, quick)
+            print(
+                f"\nThe peers' fits in the {letter} rows are from an earlier run, if it had them."
+            )
+        found = study.measure(targets, self.contest, known, quick)
         if not quick:
             PEER_CACHE.write_bytes(pickle.dumps(saved | known))
-        verdicts = [quality.judge(target, by_table) for target, by_table in found.items()]
+        verdicts = [study.judge(target, by_table) for target, by_table in found.items()]
         for verdict in verdicts:
             print(*verdict.cells, sep="\n")
         return verdicts
@@ -155,7 +167,7 @@ def main():
         sys.exit(f"nothing is named {' '.join(options.names)}: see --help")
     run.print_notes()
     if options.chart:
-        timed = [verdict for verdict in verdicts if verdict.ratio]
+        timed = [verdict for verdict in verdicts if verdict.ratio and verdict.target]
         shown = timed[:CHARTED_CORNERS] if is_corners else [v for v in timed if "-" not in v.id]
         options.chart.write_text(chart.draw(shown, report.machine()))
     sys.exit(any(verdict.status == "**failed**" for verdict in verdicts))

@@ -19,12 +19,12 @@ class Target(NamedTuple):
     peer_model: str  # scikit-learn's, which gets standardised rows where we get raw ones
     mean_lead: float
     worst_lead: float
-    ratio: float
+    ratio: float | None = None  # the A rows judge the ELM's and the MLP's speed
 
 
 TARGETS = [
-    Target("Q1", "Default ELM, all tables", "elm", "mlp", 0, -0.04, 4),
-    Target("Q2", "Default MLP, all tables", "mlp", "mlp", 0.005, -0.03, 4),
+    Target("Q1", "Default ELM, all tables", "elm", "mlp", 0, -0.04),
+    Target("Q2", "Default MLP, all tables", "mlp", "mlp", 0.005, -0.03),
     Target("Q3", "Default perceptron, all tables", "perceptron", "perceptron", 0.08, -0.04, 2),
 ]
 
@@ -73,7 +73,7 @@ def judge(target, by_table):
         {
             "mean score": lead < target.mean_lead,
             "worst table": leads[worst] < target.worst_lead,
-            "speed": ratio < target.ratio,
+            "speed": target.ratio and ratio < target.ratio,
         }
     )
 
@@ -81,9 +81,10 @@ def judge(target, by_table):
     for table, (ours, peer) in scores.items():
         figures = f"{ours:.4f}", f"{peer:.4f}", f"{ours - peer:+.4f}", *map(duration, spans[table])
         lines.append(line(table, *figures, times(spans[table][1] / spans[table][0])))
+    goal = f"target {times(target.ratio)}" if target.ratio else "no target"
     lines.append(
         f"\n{target.id} {outcome}. Mean lead {lead:+.4f} (target {target.mean_lead:+}); "
         f"worst {leads[worst]:+.4f}, on {worst} (target {target.worst_lead:+}); "
-        f"{times(ratio)} as fast (target {times(target.ratio)})."
+        f"{times(ratio)} as fast ({goal})."
     )
     return Verdict(target.id, target.work, ratio, target.ratio, outcome, lines)
