@@ -47,7 +47,7 @@ enum {
     NN_ERROR_STATE = 4,     /* this model cannot do that, or not yet */
     NN_ERROR_LIMIT = 5,     /* a size beyond the library's limits */
     NN_ERROR_MEMORY = 6,    /* an allocation failed */
-    NN_ERROR_NUMERIC = 7,   /* a solve did not converge, or overflowed */
+    NN_ERROR_NUMERIC = 7,   /* a solve did not converge, or a result overflowed */
     NN_ERROR_DIVERGED = 8,  /* training blew up: lower the learning rate */
     NN_ERROR_CANCELLED = 9, /* the progress callback returned NN_CANCEL */
     NN_ERROR_IO = 10,       /* a file could not be read or written; errno says why */
@@ -203,8 +203,9 @@ nn_status nn_describe_key(int32_t kind, int64_t index, const char **key, const c
                           int32_t *is_option);
 
 /* Stores a list of strings under a name of your choice; a count of 0 removes it. Lists outlive
- * fits and travel in files. Two have a meaning to the exporters and the bindings: in "features",
- * string j names column j, and in "labels", string k names the label whose value is k. */
+ * fits and travel in files. Three have a meaning to the exporters and the bindings: string j of
+ * "features" names column j of x, and of "targets" that of y, and string k of "labels" names the
+ * label whose value is k. */
 nn_status nn_set_names(nn_model *model, const char *list, const char *const *names, int64_t count);
 
 /* The strings are the model's, valid until the list is set again. A missing list has count 0. */
@@ -244,9 +245,9 @@ typedef int32_t (*nn_progress_fn)(void *user, double fraction, int64_t epochs, d
 
 nn_status nn_fit_context_set_progress(nn_fit_context *context, nn_progress_fn progress, void *user);
 
-/* Trains afresh, but for layers set by nn_set_layer. `context` may be NULL. By the option "task",
- * y is one column of whole-numbered labels (classify), a column for each target (regress), or a
- * column of 0 and 1 for each label (multilabel). */
+/* Trains afresh, but for layers set by nn_set_layer and for the option "warm_start". `context` may
+ * be NULL. By the option "task", y is one column of whole-numbered labels (classify), a column for
+ * each target (regress), or a column of 0 and 1 for each label (multilabel). */
 nn_status nn_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
                  const nn_fit_context *context);
 
@@ -307,7 +308,8 @@ nn_status nn_get_layer(const nn_model *model, int64_t layer, const nn_output *we
  * later fit keeps an ELM's layer 0, and starts an MLP or a perceptron from the layers given.
  *
  * On a fitted model, all its layers become given ones, this one is replaced, and the training
- * state is dropped. A layer whose width changes drops the layers after it. */
+ * state is dropped. A layer whose width changes drops the layers after it, and an output layer
+ * that awaits nn_solve is dropped too. */
 nn_status nn_set_layer(nn_model *model, int64_t layer, const nn_matrix *weights,
                        const nn_matrix *biases);
 

@@ -32,20 +32,10 @@ nn_status nn_model_save(const nn_model *model, const char *path)
 {
     NN__REQUIRE(model);
     NN__REQUIRE(path);
-    nn__arena arena = {0};
+    NN__SCRATCH arena = {0};
     char *bytes = NN__NEW(&arena, char, nn__encode(model, NULL));
-    const nn_status status =
-        bytes ? nn__write_file(path, bytes, nn__encode(model, bytes)) : arena.status;
-    nn__arena_free(&arena);
-    return status;
-}
-
-static nn_status load(nn__arena *arena, const char *path, nn_model **model)
-{
-    void *bytes = NULL;
-    int64_t size = 0;
-    NN__TRY(nn__read_file(arena, path, NN__FILE_HEADER, nn__check_header, &bytes, &size));
-    return nn__decode(bytes, size, model);
+    NN__TRY(arena.status);
+    return nn__write_file(path, bytes, nn__encode(model, bytes));
 }
 
 nn_status nn_model_load(const char *path, nn_model **model)
@@ -53,19 +43,11 @@ nn_status nn_model_load(const char *path, nn_model **model)
     NN__REQUIRE(model);
     *model = NULL;
     NN__REQUIRE(path);
-    nn__arena arena = {0};
-    const nn_status status = nn__model_deliver(load(&arena, path, model), model);
-    nn__arena_free(&arena);
-    return status;
-}
-
-static nn_status export_c(nn__arena *arena, const nn_model *model, const char *prefix,
-                          const char *path)
-{
-    char *source = NULL;
+    NN__SCRATCH arena = {0};
+    void *bytes = NULL;
     int64_t size = 0;
-    NN__TRY(nn__export_c(arena, model, prefix, &source, &size));
-    return nn__write_file(path, source, size);
+    NN__TRY(nn__read_file(&arena, path, NN__FILE_HEADER, nn__check_header, &bytes, &size));
+    return nn_model_load_memory(bytes, size, model);
 }
 
 nn_status nn_export_c(const nn_model *model, const char *prefix, const char *path)
@@ -81,8 +63,5 @@ nn_status nn_export_c(const nn_model *model, const char *prefix, const char *pat
                         "the prefix \"%.60s\" must be a letter, then letters, digits or _, and at "
                         "most %d long",
                         prefix, LONGEST_PREFIX);
-    nn__arena arena = {0};
-    const nn_status status = export_c(&arena, model, prefix, path);
-    nn__arena_free(&arena);
-    return status;
+    return nn__export_c(model, prefix, path);
 }

@@ -53,11 +53,10 @@ nn_status nn_set_text(nn_model *model, const char *key, const char *value)
 /* The value of a key, and whatever holds it. */
 typedef struct reading {
     nn__setting value;
-    nn__arena scratch;
     char buffer[NN__TEXT_SIZE];
 } reading;
 
-static nn_status get(const nn_model *model, const char *key, reading *r)
+static nn_status get(const nn_model *model, const char *key, nn__arena *scratch, reading *r)
 {
     NN__REQUIRE(model);
     NN__REQUIRE(key);
@@ -67,7 +66,7 @@ static nn_status get(const nn_model *model, const char *key, reading *r)
         return NN_OK;
     }
     const int64_t result = find_result(model->kind, key);
-    return result >= 0 ? nn__get_result(model, result, &r->scratch, &r->value)
+    return result >= 0 ? nn__get_result(model, result, scratch, &r->value)
                        : refuse_key(model->kind, key);
 }
 
@@ -83,10 +82,9 @@ static nn_status refuse_type(const char *key, nn__setting value)
 
 static nn_status get_scalar(const nn_model *model, const char *key, reading *r)
 {
-    r->scratch = (nn__arena){0};
-    const nn_status status = get(model, key, r);
-    nn__arena_free(&r->scratch);
-    return status == NN_OK && r->value.type == NN__ARRAY ? refuse_type(key, r->value) : status;
+    NN__SCRATCH scratch = {0};
+    NN__TRY(get(model, key, &scratch, r));
+    return r->value.type == NN__ARRAY ? refuse_type(key, r->value) : NN_OK;
 }
 
 nn_status nn_get_int(const nn_model *model, const char *key, int64_t *value)
@@ -125,26 +123,19 @@ nn_status nn_get_text(const nn_model *model, const char *key, char *text, int64_
     return NN_OK;
 }
 
-static nn_status get_array(const nn_model *model, const char *key, reading *r,
-                           const nn_output *values, int64_t *length)
+nn_status nn_get_array(const nn_model *model, const char *key, const nn_output *values,
+                       int64_t *length)
 {
-    NN__TRY(get(model, key, r));
-    const nn__setting *array = &r->value;
+    NN__SCRATCH arena = {0};
+    reading r;
+    NN__TRY(get(model, key, &arena, &r));
+    const nn__setting *array = &r.value;
     if (array->type != NN__ARRAY)
         return refuse_type(key, *array);
     if (length)
         *length = array->integer;
     return values ? nn__write_vector(key, array->array, array->array_type, array->integer, values)
                   : NN_OK;
-}
-
-nn_status nn_get_array(const nn_model *model, const char *key, const nn_output *values,
-                       int64_t *length)
-{
-    reading r = {0};
-    const nn_status status = get_array(model, key, &r, values, length);
-    nn__arena_free(&r.scratch);
-    return status;
 }
 
 /* Counts *index down over the keys of a kind, and returns the one at which it runs out. */

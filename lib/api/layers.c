@@ -17,23 +17,6 @@ nn_status nn_get_layer_shape(const nn_model *model, int64_t layer, int64_t *n_in
     return NN_OK;
 }
 
-static nn_status get_layer(nn__arena *arena, const nn__predictor *predictor, int64_t index,
-                           const nn_output *weights, const nn_output *biases)
-{
-    const nn__layer *layer = &predictor->layers[index];
-    double *unit = NN__NEW(arena, double, layer->n_inputs + 1);
-    double *all_biases = NN__NEW(arena, double, layer->n_units);
-    NN__TRY(arena->status);
-    for (int64_t j = 0; j < layer->n_units; j++) {
-        nn__layer_get_unit(layer, j, unit);
-        nn__unit_to_caller(predictor, index, j, unit);
-        for (int64_t i = 0; weights && i < layer->n_inputs; i++)
-            nn__store(weights->values, weights->type, i * layer->n_units + j, unit[i]);
-        all_biases[j] = unit[layer->n_inputs];
-    }
-    return biases ? nn__write_vector("biases", all_biases, NN_F64, layer->n_units, biases) : NN_OK;
-}
-
 nn_status nn_get_layer(const nn_model *model, int64_t layer, const nn_output *weights,
                        const nn_output *biases)
 {
@@ -44,8 +27,17 @@ nn_status nn_get_layer(const nn_model *model, int64_t layer, const nn_output *we
         NN__TRY(nn__require_solved(model));
     if (weights)
         NN__TRY(nn__check_output("weights", weights, n_inputs, n_units, true));
-    nn__arena arena = {0};
-    const nn_status status = get_layer(&arena, &model->fitted->predictor, layer, weights, biases);
-    nn__arena_free(&arena);
-    return status;
+    NN__SCRATCH arena = {0};
+    const nn__predictor *predictor = &model->fitted->predictor;
+    double *unit = NN__NEW(&arena, double, n_inputs + 1);
+    double *all_biases = NN__NEW(&arena, double, n_units);
+    NN__TRY(arena.status);
+    for (int64_t j = 0; j < n_units; j++) {
+        nn__layer_get_unit(&predictor->layers[layer], j, unit);
+        nn__unit_to_caller(predictor, layer, j, unit);
+        for (int64_t i = 0; weights && i < n_inputs; i++)
+            nn__store(weights->values, weights->type, i * n_units + j, unit[i]);
+        all_biases[j] = unit[n_inputs];
+    }
+    return biases ? nn__write_vector("biases", all_biases, NN_F64, n_units, biases) : NN_OK;
 }

@@ -50,38 +50,29 @@ static nn_status read_class(const char *name, const nn_matrix *view, int64_t row
                                   name, LLD(label), LLD(row));
 }
 
-static nn_status count_confusions(nn__arena *arena, const nn_matrix *truth,
-                                  const nn_matrix *predicted, const nn_matrix *label_view,
-                                  const nn_output *output)
-{
-    nn__labels labels;
-    NN__TRY(nn__labels_read(arena, label_view, &labels));
-    const int64_t n = labels.count;
-    NN__TRY(nn__check_output("counts", output, n, n, false));
-    int64_t *counts = nn__allocate(arena, n, n, sizeof *counts);
-    NN__TRY(arena->status);
-
-    for (int64_t i = 0; i < truth->rows; i++) {
-        int64_t expected = 0;
-        int64_t found = 0;
-        NN__TRY(read_class("truth", truth, i, labels, &expected));
-        NN__TRY(read_class("predicted", predicted, i, labels, &found));
-        counts[expected * n + found]++;
-    }
-    return nn__write_vector("counts", counts, NN_I64, n * n,
-                            &(nn_output){output->type, n * n, 1, output->values});
-}
-
 nn_status nn_confusion_matrix(const nn_matrix *truth, const nn_matrix *predicted,
                               const nn_matrix *labels, const nn_output *counts)
 {
     NN__TRY(check_pair(truth, predicted));
     if (truth->cols != 1)
         return nn__fail(NN_ERROR_ARGUMENT, "truth has %lld columns, but needs 1", LLD(truth->cols));
-    nn__arena arena = {0};
-    const nn_status status = count_confusions(&arena, truth, predicted, labels, counts);
-    nn__arena_free(&arena);
-    return status;
+    NN__SCRATCH arena = {0};
+    nn__labels known;
+    NN__TRY(nn__labels_read(&arena, labels, &known));
+    const int64_t n = known.count;
+    NN__TRY(nn__check_output("counts", counts, n, n, false));
+    int64_t *sums = nn__allocate(&arena, n, n, sizeof *sums);
+    NN__TRY(arena.status);
+
+    for (int64_t i = 0; i < truth->rows; i++) {
+        int64_t expected = 0;
+        int64_t found = 0;
+        NN__TRY(read_class("truth", truth, i, known, &expected));
+        NN__TRY(read_class("predicted", predicted, i, known, &found));
+        sums[expected * n + found]++;
+    }
+    return nn__write_vector("counts", sums, NN_I64, n * n,
+                            &(nn_output){counts->type, n * n, 1, counts->values});
 }
 
 /* The length of a column of errors. Squaring them as they are could overflow or underflow. */

@@ -1,5 +1,5 @@
-/* The calls that change what a model has learnt, and what a fit borrows. */
-#include "train/train.h"
+/* What a fit borrows, and layers and labels that are set by hand. train/ defines the fits. */
+#include "train/job.h"
 
 #include "train/training.h"
 
@@ -74,33 +74,6 @@ nn_status nn_fit_context_set_progress(nn_fit_context *context, nn_progress_fn pr
     return NN_OK;
 }
 
-nn_status nn_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                 const nn_fit_context *context)
-{
-    NN__REQUIRE(model);
-    return nn__fit(model, x, y, context);
-}
-
-nn_status nn_partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                         const nn_fit_context *context)
-{
-    NN__REQUIRE(model);
-    return nn__partial_fit(model, x, y, context);
-}
-
-nn_status nn_merge(nn_model *model, const nn_model *other)
-{
-    NN__REQUIRE(model);
-    NN__REQUIRE(other);
-    return nn__merge(model, other);
-}
-
-nn_status nn_solve(nn_model *model)
-{
-    NN__REQUIRE(model);
-    return nn__solve(model);
-}
-
 nn_status nn_set_layer(nn_model *model, int64_t layer, const nn_matrix *weights,
                        const nn_matrix *biases)
 {
@@ -119,26 +92,19 @@ nn_status nn_set_layer(nn_model *model, int64_t layer, const nn_matrix *weights,
     return nn__model_set_layer(model, layer, weights, &column);
 }
 
-static nn_status set_labels(nn__arena *arena, nn_model *model, const nn_matrix *view)
-{
-    const nn__labels old = model->fitted->predictor.output.labels;
-    nn__labels labels;
-    NN__TRY(nn__labels_read(arena, view, &labels));
-    if (labels.count != old.count || old.count == 0)
-        return nn__fail(NN_ERROR_ARGUMENT, "there are %lld labels, but the model has %lld classes",
-                        LLD(labels.count), LLD(old.count));
-    int64_t *held = model->training->warmup.targets;
-    for (int64_t i = 0; i < model->training->warmup.n_rows; i++)
-        held[i] = labels.values[nn__find_class(old, held[i])];
-    memcpy(old.values, labels.values, labels.count * sizeof *labels.values);
-    return NN_OK;
-}
-
 nn_status nn_set_labels(nn_model *model, const nn_matrix *labels)
 {
     NN__TRY(nn__require_predictor(model));
-    nn__arena arena = {0};
-    const nn_status status = set_labels(&arena, model, labels);
-    nn__arena_free(&arena);
-    return status;
+    NN__SCRATCH arena = {0};
+    const nn__labels old = model->fitted->predictor.output.labels;
+    nn__labels new_labels;
+    NN__TRY(nn__labels_read(&arena, labels, &new_labels));
+    if (new_labels.count != old.count || old.count == 0)
+        return nn__fail(NN_ERROR_ARGUMENT, "there are %lld labels, but the model has %lld classes",
+                        LLD(new_labels.count), LLD(old.count));
+    int64_t *held = model->training->warmup.targets;
+    for (int64_t i = 0; i < model->training->warmup.n_rows; i++)
+        held[i] = new_labels.values[nn__find_class(old, held[i])];
+    memcpy(old.values, new_labels.values, new_labels.count * sizeof *new_labels.values);
+    return NN_OK;
 }

@@ -38,3 +38,6 @@ void *nn__duplicate(nn__arena *arena, const void *source, int64_t count, int64_t
 void nn__arena_rewind(nn__arena *arena, const nn__block *mark);
 
 void nn__arena_free(nn__arena *arena);
+
+/* Declares an arena that is freed when it goes out of scope: `NN__SCRATCH arena = {0};` */
+#define NN__SCRATCH __attribute__((cleanup(nn__arena_free))) nn__arena

@@ -1,6 +1,8 @@
 /* Writes a model as C99. In the templates, '@' stands for the caller's prefix. */
 #include "export/c_source.h"
 
+#include "platform/disk.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdarg.h>
@@ -276,15 +278,14 @@ static void put_model(writer *w, const nn_model *model)
     put_predict_function(w);
 }
 
-nn_status nn__export_c(nn__arena *arena, const nn_model *model, const char *prefix, char **source,
-                       int64_t *size)
+nn_status nn__export_c(const nn_model *model, const char *prefix, const char *path)
 {
+    NN__SCRATCH arena = {0};
     writer w = {.predictor = &model->fitted->predictor, .prefix = prefix};
     put_model(&w, model);
-    *size = w.size;
-    *source = w.text = NN__NEW(arena, char, w.size);
-    NN__TRY(arena->status);
+    w.text = NN__NEW(&arena, char, w.size);
+    NN__TRY(arena.status);
     w.size = 0;
     put_model(&w, model);
-    return NN_OK;
+    return nn__write_file(path, w.text, w.size);
 }

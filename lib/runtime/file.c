@@ -86,11 +86,10 @@ nn_status nn__decode(const void *bytes, int64_t size, nn_model **model)
     header head;
     memcpy(&head, bytes, sizeof head);
     NN__TRY(nn__model_create((int32_t)head.kind, model));
-    nn__arena migrated = {0};
+    NN__SCRATCH migrated = {0};
     if (head.version == 1)
         nn__migrate_version_1(&migrated, (*model)->kind, &archive);
     nn__archive_index(&archive);
     nn__archive_model(&archive, *model);
-    nn__arena_free(&migrated);
     return archive.status;
 }

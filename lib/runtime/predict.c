@@ -233,35 +233,27 @@ static nn_status fail_overflow(void)
                     "weights are too large for the model's precision");
 }
 
-static nn_status run_batch(nn__arena *arena, const nn__predictor *predictor,
-                           const nn__prediction *request)
+nn_status nn__predict(const nn__predictor *predictor, const nn__prediction *request)
 {
+    if (request->x->rows == 0)
+        return NN_OK;
+    nn__room room;
+    NN__SCRATCH arena = request->x->rows == 1 ? nn__arena_in(&room) : (nn__arena){0};
     batch b = {.predictor = predictor, .request = request};
     plan(&b);
     if (request->what == NN__INTERVALS)
         b.quantile = nn__student_quantile(request->level, predictor->output.intervals.freedom);
 
-    b.of_workers = NN__NEW(arena, buffers, b.n_workers);
+    b.of_workers = NN__NEW(&arena, buffers, b.n_workers);
     for (int i = 0; b.of_workers && i < b.n_workers; i++)
-        b.of_workers[i] = create_buffers(arena, &b);
-    nn__team *team = nn__team_create(arena, b.n_workers);
-    NN__TRY(arena->status);
+        b.of_workers[i] = create_buffers(&arena, &b);
+    nn__team *team = nn__team_create(&arena, b.n_workers);
+    NN__TRY(arena.status);
     nn__team_run(team, b.n_workers, predict_task, &b);
     nn__team_stop(team);
     if (b.outcome == BAD_FEATURE)
         return nn__fail_not_finite("x", request->x, nn__nan_rule_of(&predictor->encoder));
     return b.outcome == BAD_SCORE ? fail_overflow() : NN_OK;
-}
-
-nn_status nn__predict(const nn__predictor *predictor, const nn__prediction *prediction)
-{
-    if (prediction->x->rows == 0)
-        return NN_OK;
-    nn__room room;
-    nn__arena arena = prediction->x->rows == 1 ? nn__arena_in(&room) : (nn__arena){0};
-    const nn_status status = run_batch(&arena, predictor, prediction);
-    nn__arena_free(&arena);
-    return status;
 }
 
 static nn_status run_row(const nn__predictor *predictor, const nn_matrix *row,
@@ -293,12 +285,10 @@ nn_status nn__predict_row(const nn__predictor *predictor, const nn_matrix *row, 
         return run_row(predictor, row, &(nn__workspace){{room[0], room[1]}, NULL}, room[1], label,
                        scores);
     }
-    nn__arena arena = {0};
+    NN__SCRATCH arena = {0};
     const nn__workspace workspace = nn__workspace_create(&arena, predictor, 1, NN__DENSE_TILES);
     void *scaled = nn__allocate(&arena, 1, nn__stride(predictor->kernels, row->cols),
                                 predictor->kernels->size);
-    const nn_status status =
-        scaled ? run_row(predictor, row, &workspace, scaled, label, scores) : arena.status;
-    nn__arena_free(&arena);
-    return status;
+    NN__TRY(arena.status);
+    return run_row(predictor, row, &workspace, scaled, label, scores);
 }

@@ -13,7 +13,7 @@ typedef struct nn__prediction {
 } nn__prediction;
 
 /* The views have been checked against the predictor. */
-nn_status nn__predict(const nn__predictor *predictor, const nn__prediction *prediction);
+nn_status nn__predict(const nn__predictor *predictor, const nn__prediction *request);
 
 /* `row` has one row. `label` and `scores`, which have the row's type, may be NULL. */
 nn_status nn__predict_row(const nn__predictor *predictor, const nn_matrix *row, int64_t *label,

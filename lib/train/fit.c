@@ -40,8 +40,7 @@ nn_status nn__fit_afresh(nn__job *job, nn__dataset *data, int32_t precision)
     predictor->encoder = nn__encoder_create(&fitted->arena, data->x.cols, precision);
     predictor->encoder.scaling.fills = options->missing == NN__MISSING_MEAN;
     predictor->output = nn__output_create(&fitted->arena, data->task, data->labels, data->y.cols);
-    fitted->learner = nn__learner_create(&fitted->arena, options->seed);
-    NN__TRY(fitted->arena.status);
+    NN__TRY(nn__add_learner(job->model, (nn__random){options->seed}, fitted));
 
     fitted->report.scale = options->scale;
     NN__TRY(nn__standardize_features(&job->scratch, job->team, data,
@@ -86,17 +85,20 @@ static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)
     return start_and_fit(job, data, false);
 }
 
-nn_status nn__fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                  const nn_fit_context *context)
+nn_status nn_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
+                 const nn_fit_context *context)
 {
+    NN__REQUIRE(model);
     nn__job job = nn__job_begin(model, context);
     NN__TRY(nn__job_end(&job, model, fit(&job, x, y)));
     nn__warmup_clear(&model->training->warmup);
     return NN_OK;
 }
 
-nn_status nn__merge(nn_model *model, const nn_model *other)
+nn_status nn_merge(nn_model *model, const nn_model *other)
 {
+    NN__REQUIRE(model);
+    NN__REQUIRE(other);
     if (model == other)
         return nn__fail(NN_ERROR_ARGUMENT, "a model cannot be merged with itself");
     const nn_model *odd = nn__learner_type_of(model)->merge ? other : model;
@@ -110,7 +112,7 @@ nn_status nn__merge(nn_model *model, const nn_model *other)
     return NN_OK;
 }
 
-nn_status nn__solve(nn_model *model)
+nn_status nn_solve(nn_model *model)
 {
     NN__TRY(nn__require_predictor(model));
     if (model->fitted->predictor.readiness != NN__SOLVE_DUE)

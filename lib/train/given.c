@@ -164,7 +164,7 @@ nn_status nn__model_set_layer(nn_model *model, int64_t index, const nn_matrix *w
                               const nn_matrix *biases)
 {
     nn__given given = {0};
-    nn__arena scratch = {0};
+    NN__SCRATCH scratch = {0};
     nn__fitted *fitted = NULL;
     nn_status status = replace_layer(model, index, weights, biases, &given);
     if (status == NN_OK && is_whole(model, &given))
@@ -179,6 +179,5 @@ nn_status nn__model_set_layer(nn_model *model, int64_t index, const nn_matrix *w
     }
     nn__fitted_destroy(fitted);
     nn__arena_free(&given.arena);
-    nn__arena_free(&scratch);
     return status;
 }

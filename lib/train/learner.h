@@ -30,6 +30,7 @@ typedef struct nn__output_source {
 typedef nn_status nn__train_fn(nn__job *job, nn__fitted *fitted, const nn__dataset *data);
 
 typedef struct nn__learner_type {
+    int64_t state_size;
     bool resumes;          /* `start` can take up any predictor, so a serving model learns on */
     bool is_calibrated;    /* its scores are no logits until nn__calibrate has seen them */
     bool takes_validation; /* the caller's set */
@@ -37,18 +38,22 @@ typedef struct nn__learner_type {
 
     /* A fit is these three in turn, on a predictor that has its encoder and its output stage. */
     nn__train_fn *create_layers;
-    nn_status (*start)(const nn__job *job, nn__fitted *fitted); /* sets learner->state */
+    nn_status (*start)(const nn__job *job, nn__fitted *fitted); /* fills learner->state */
     nn__train_fn *fit;
 
     nn__train_fn *update;
     /* The predictor has its new outputs already. */
     nn_status (*add_classes)(nn__fitted *fitted, const nn__output_source *sources);
-    /* `copy` has all but the state, and for NN_CLONE_SERVING no learner. */
-    nn_status (*clone)(const nn__fitted *source, int32_t parts, nn__fitted *copy);
+    /* Makes a copy of the state, which still points into the original, its own. */
+    void (*copy)(nn__fitted *copy);
     void (*archive)(nn__archive *archive, nn__fitted *fitted);
 
     /* The rest are NULL but for a learner whose state is a sum over its rows. */
 
+    /* NN_CLONE_EMPTY: turns a copy with a new learner into one that has seen no rows. */
+    nn_status (*forget_rows)(nn__fitted *copy);
+    /* Gives a copy with no learner the intervals that were NN__INTERVALS_ON_REQUEST. */
+    nn_status (*add_intervals)(const nn__fitted *source, nn__fitted *copy);
     /* Whether its encoder must stay as it is, so that it can be merged. */
     bool (*is_fixed)(const nn__fitted *fitted);
     /* Whether `update` can fail only before it has changed anything, and so needs no copy. */
@@ -62,8 +67,8 @@ extern const nn__learner_type nn__perceptron_learner, nn__mlp_learner, nn__elm_l
 
 const nn__learner_type *nn__learner_type_of(const nn_model *model);
 
-/* With no state yet. */
-nn__learner *nn__learner_create(nn__arena *arena, int64_t seed);
+/* Gives `fitted` a learner of the model's kind, whose state is all zeros. */
+nn_status nn__add_learner(const nn_model *model, nn__random random, nn__fitted *fitted);
 
 /* A copy of model->fitted with its learner. The caller destroys it, also on failure. */
 nn_status nn__copy_learnt(const nn_model *model, nn__fitted **copy);

@@ -68,8 +68,7 @@ nn_status nn__make_room_for(nn__job *job, nn__fitted *fitted, const nn__dataset 
                             bool scales_columns)
 {
     if (!fitted->learner) {
-        fitted->learner = nn__learner_create(&fitted->arena, job->options->seed);
-        NN__TRY(fitted->arena.status);
+        NN__TRY(nn__add_learner(job->model, (nn__random){job->options->seed}, fitted));
         NN__TRY(nn__learner_type_of(job->model)->start(job, fitted));
     }
     NN__TRY(nn__add_classes(job, fitted, data->labels));

@@ -127,9 +127,10 @@ static nn_status partial_fit(nn__job *job, nn_model *model, const nn_matrix *x, 
     return NN_OK;
 }
 
-nn_status nn__partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                          const nn_fit_context *context)
+nn_status nn_partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
+                         const nn_fit_context *context)
 {
+    NN__REQUIRE(model);
     nn__warmup *warmup = &model->training->warmup;
     const int64_t n_kept = warmup->n_rows;
     warmup_step step = n_kept > 0 ? KEEPS_ROWS : DROPS_ROWS;

@@ -1,16 +1,7 @@
-/* The training calls of the public API. Each changes the model only if it succeeds. */
+/* What nn_fit and nn_partial_fit share. */
 #pragma once
 
 #include "train/learner.h"
-
-nn_status nn__fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                  const nn_fit_context *context);
-nn_status nn__partial_fit(nn_model *model, const nn_matrix *x, const nn_matrix *y,
-                          const nn_fit_context *context);
-nn_status nn__merge(nn_model *model, const nn_model *other);
-nn_status nn__solve(nn_model *model);
-
-/* Shared by the first two. */
 
 int32_t nn__choose_precision(const nn__job *job, const nn__dataset *data);
 

@@ -28,9 +28,12 @@ void nn__free_training(nn_model *model)
     }
 }
 
-nn__learner *nn__learner_create(nn__arena *arena, int64_t seed)
+nn_status nn__add_learner(const nn_model *model, nn__random random, nn__fitted *fitted)
 {
-    return nn__duplicate(arena, &(nn__learner){.random = {seed}}, 1, sizeof(nn__learner));
+    const nn__learner learner = {
+        random, .state = NN__NEW(&fitted->arena, char, nn__learner_type_of(model)->state_size)};
+    fitted->learner = nn__duplicate(&fitted->arena, &learner, 1, sizeof learner);
+    return fitted->arena.status;
 }
 
 nn_status nn__require_learner(const nn__fitted *fitted)
@@ -44,30 +47,34 @@ nn_status nn__require_learner(const nn__fitted *fitted)
 nn_status nn__compute_rank(const nn__fitted *fitted, int64_t *rank)
 {
     NN__TRY(nn__require_learner(fitted));
-    nn__arena scratch = {0};
-    const nn_status status = nn__elm_learner.rank(&scratch, fitted, rank);
-    nn__arena_free(&scratch);
-    return status;
+    NN__SCRATCH scratch = {0};
+    return nn__elm_learner.rank(&scratch, fitted, rank);
 }
 
 static nn_status copy_learner(const nn_model *model, int32_t parts, nn__fitted *copy)
 {
     const nn__learner_type *type = nn__learner_type_of(model);
     const nn__learner *learner = model->fitted->learner;
+    if (parts == NN_CLONE_SERVING)
+        return copy->predictor.output.intervals.state == NN__INTERVALS_ON_REQUEST
+                   ? type->add_intervals(model->fitted, copy)
+                   : NN_OK;
     if (parts == NN_CLONE_EMPTY) {
-        if (!type->merge || model->fitted->report.scale == NN__SCALE_GIVEN)
+        if (!type->forget_rows || model->fitted->report.scale == NN__SCALE_GIVEN)
             return nn__fail(NN_ERROR_STATE, "NN_CLONE_EMPTY needs an ELM that was fitted to rows");
-        copy->learner = nn__learner_create(&copy->arena, 0);
-    } else if (!learner) {
-        return NN_OK;
-    } else if (parts == NN_CLONE_ALL) {
-        nn__learner shared = *learner;
-        shared.variation = nn__duplicate(&copy->arena, learner->variation,
-                                         2 * copy->predictor.encoder.n_features, sizeof(double));
-        copy->learner = nn__duplicate(&copy->arena, &shared, 1, sizeof shared);
+        NN__TRY(nn__add_learner(model, (nn__random){0}, copy));
+        return type->forget_rows(copy);
     }
+    if (!learner)
+        return NN_OK;
+    nn__learner own = *learner;
+    own.variation = nn__duplicate(&copy->arena, own.variation,
+                                  2 * copy->predictor.encoder.n_features, sizeof(double));
+    own.state = nn__duplicate(&copy->arena, own.state, 1, type->state_size);
+    copy->learner = nn__duplicate(&copy->arena, &own, 1, sizeof own);
     NN__TRY(copy->arena.status);
-    return type->clone(model->fitted, parts, copy);
+    type->copy(copy);
+    return copy->arena.status;
 }
 
 nn_status nn__copy_learnt(const nn_model *model, nn__fitted **copy)
@@ -104,10 +111,11 @@ static void archive_given(nn__archive *archive, const nn__kind *kind, nn__given 
     nn__archive_close(archive);
 }
 
-static void archive_learner(nn__archive *archive, const nn__learner_type *type, nn__fitted *fitted)
+static void archive_learner(nn__archive *archive, const nn_model *model)
 {
+    nn__fitted *fitted = model->fitted;
     if (archive->is_reading)
-        fitted->learner = NN__NEW(&fitted->arena, nn__learner, 1);
+        nn__add_learner(model, (nn__random){0}, fitted);
     if (!nn__archive_allocated(archive, &fitted->arena))
         return;
     nn__learner *learner = fitted->learner;
@@ -116,7 +124,7 @@ static void archive_learner(nn__archive *archive, const nn__learner_type *type, 
     if (nn__archive_presence(archive, learner->variation, "state of constant columns"))
         nn__archive_new_reals(archive, &fitted->arena, &learner->variation,
                               2 * fitted->predictor.encoder.n_features, 0, "sum");
-    type->archive(archive, fitted);
+    nn__learner_type_of(model)->archive(archive, fitted);
     nn__archive_close(archive);
 }
 
@@ -130,7 +138,7 @@ void nn__archive_training(nn__archive *archive, nn_model *model)
     if (!fitted)
         return;
     if (nn__archive_open(archive, NN__LEARNER_SECTION, fitted->learner))
-        archive_learner(archive, type, fitted);
+        archive_learner(archive, model);
     nn__archive_expect(archive,
                        fitted->predictor.readiness == NN__READY || (fitted->learner && type->solve),
                        "readiness");

@@ -109,7 +109,7 @@ void nn__warmup_clear(nn__warmup *warmup)
 static void check_rows(nn__archive *archive, const nn__predictor *predictor,
                        const nn__warmup *warmup)
 {
-    nn__arena arena = {0};
+    NN__SCRATCH arena = {0};
     nn__dataset data;
     nn_status status = nn__warmup_open(warmup, &arena, predictor->encoder.n_features,
                                        predictor->output.task, predictor->output.labels, &data);
@@ -121,7 +121,6 @@ static void check_rows(nn__archive *archive, const nn__predictor *predictor,
                            status == NN_OK && data.labels.count == predictor->output.labels.count &&
                                data.n_weighted_rows == warmup->n_rows,
                            "warm-up rows");
-    nn__arena_free(&arena);
 }
 
 void nn__warmup_archive(nn__archive *archive, const nn__predictor *predictor, nn__warmup *warmup)

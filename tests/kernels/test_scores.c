@@ -38,19 +38,22 @@ static void the_first_of_the_largest_scores_wins(void)
     }
 }
 
-static void a_score_that_is_not_a_number_loses(void)
+static void any_score_that_is_not_finite_is_found_but_not_in_the_padding(void)
 {
-    const double cases[][4] = {{NAN, -INFINITY, INFINITY, 2}, {-INFINITY, INFINITY, NAN, 1},
-                               {INFINITY, NAN, -INFINITY, 0}, {NAN, -5, NAN, 1},
-                               {NAN, -INFINITY, NAN, 0},      {NAN, NAN, NAN, 0}};
-    for (int k = 0; k < NN__COUNT(cases); k++) {
-        begin_case("case %d", k);
-        const matrix scores = filled_matrix(ROW_MAJOR, 1, 3, -INFINITY);
-        for (int j = 0; j < 3; j++)
-            put(scores, 0, j, cases[k][j]);
-        int64_t best = -1;
-        kernels->best_columns(scores.values, scores.stride, 1, 3, &best);
-        expect_equal(best, cases[k][3]);
+    const double bad[] = {NAN, INFINITY, -INFINITY};
+    const int rows = (int)nn__transposed_rows(kernels);
+    for (int cols = 1; cols <= 41; cols = next_length(cols)) {
+        begin_case("%d columns", cols);
+        const matrix scores = random_scores(rows, cols, 1e30);
+        for (int is_spoilt = 0; is_spoilt < 2; is_spoilt++) {
+            if (is_spoilt)
+                put(scores, below(rows), below(cols), bad[cols % 3]);
+            const nn__tile by_row = dense_tile(scores);
+            const nn__tile by_column = {rows, transposed(scores).values, rows,
+                                        .is_transposed = true};
+            expect_equal(kernels->are_finite(&by_row, cols), !is_spoilt);
+            expect_equal(kernels->are_finite(&by_column, cols), !is_spoilt);
+        }
     }
 }
 
@@ -170,7 +173,7 @@ int main(void)
 {
     const kernel_test tests[] = {
         TEST(the_first_of_the_largest_scores_wins),
-        TEST(a_score_that_is_not_a_number_loses),
+        TEST(any_score_that_is_not_finite_is_found_but_not_in_the_padding),
         TEST(probabilities_follow_the_link),
         TEST(huge_scores_give_probabilities_of_0_and_1),
         TEST(losses_and_gradients_follow_their_formulas),

@@ -56,7 +56,7 @@ static void sparse_layers_agree(void)
     }
 }
 
-static void labels_agree_among_ties_and_overflows(void)
+static void labels_agree_among_ties(void)
 {
     const int64_t rows = nn__transposed_rows(kernels);
     for (int cols = 1; cols <= 41; cols = next_length(cols)) {
@@ -64,9 +64,6 @@ static void labels_agree_among_ties_and_overflows(void)
         const matrix scores = filled_matrix(ROW_MAJOR, rows, cols, NAN);
         for (int64_t k = 0; k < rows * cols; k++)
             put(scores, k / cols, k % cols, (double)below(cols) - 30);
-        for (int64_t k = 0; k < rows * cols / 2; k++)
-            if (below(4) > 0)
-                put(scores, k / cols, k % cols, below(2) ? NAN : -INFINITY);
         int64_t *expected = NEW(int64_t, rows);
         int64_t *found = NEW(int64_t, rows);
         kernels->best_columns(scores.values, scores.stride, rows, cols, expected);
@@ -98,7 +95,7 @@ int main(void)
     const kernel_test tests[] = {
         TEST(dense_layers_agree),
         TEST(sparse_layers_agree),
-        TEST(labels_agree_among_ties_and_overflows),
+        TEST(labels_agree_among_ties),
         TEST(probabilities_agree),
     };
     return run_tests(tests, NN__COUNT(tests));

@@ -187,6 +187,25 @@ static void a_model_refuses_answers_that_it_does_not_have(void)
     }
 }
 
+static void scores_that_overflow_are_refused_alone_and_in_a_batch(void)
+{
+    const double w = 1e30;
+    nn_model *model = new_model(NN_MLP, "precision=float32");
+    with_layer(model, 0, MATRIX(3, 2, 0, 0, w, w, w, -w));
+    with_layer(model, 1, MATRIX(3, 3, 0, 0, 0, w, -w, 0, -w, w, 1));
+    for (int64_t n_rows = 1; n_rows <= 129; n_rows += 32) {
+        nn_matrix *x = zeros(n_rows, 2);
+        assert_finite(probabilities(model, x));
+        put(x, n_rows / 3, 0, 1e10);
+        assert_fails(NN_ERROR_NUMERIC, "overflowed", nn_predict(model, x, into(zeros(n_rows, 1))));
+        assert_fails(NN_ERROR_NUMERIC, "overflowed",
+                     nn_predict_proba(model, x, into(zeros(n_rows, 3))));
+    }
+    int64_t label = 0;
+    assert_fails(NN_ERROR_NUMERIC, "overflowed",
+                 nn_predict_row_f64(model, (double[]){1e10, 1}, 2, &label, NULL, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +217,7 @@ int main(void)
         TEST(labels_are_the_most_probable_and_confidence_is_honest),
         TEST(a_prediction_fills_only_the_rows_asked_for),
         TEST(a_model_refuses_answers_that_it_does_not_have),
+        TEST(scores_that_overflow_are_refused_alone_and_in_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -113,17 +113,38 @@ static void a_stopped_elm_is_the_fit_of_the_rows_that_it_reached(void)
     }
 }
 
-/* The rows that a young stream holds must be those that it has counted. */
-static void a_stopped_stream_counts_its_rows_alike_before_and_after_a_refit(void)
+/* A refit on more rows than were counted would differ from a fit on those. */
+static void a_stopped_stream_keeps_only_the_rows_that_it_has_counted(void)
 {
-    const samples rows = waves(30000, 2, 1, 0.1);
-    nn_model *model = new_model(NN_ELM, "task=regress hidden=10 warmup_rows=20000");
+    const samples rows = waves(60000, 2, 1, 0.1);
+    const nn_matrix *hidden = uniform_matrix(3, 400, -1, 1);
+    nn_model *model = with_layer(
+        new_model(NN_ELM, "task=regress ridge=1 warmup_rows=130000 threads=1"), 0, hidden);
+    nn_model *batch = clone_of(model, NN_CLONE_ALL);
     watcher w = {.answer = NN_STOP};
-    const samples first = part_of(rows, 0, 10000);
+    const samples first = part_of(rows, 0, 30000);
     assert_ok(nn_partial_fit(model, first.x, first.y, watched_by(&w)));
     const int64_t n_seen = count_of(model, "rows_seen");
-    assert_int_equal(count_of(feed(model, part_of(rows, 10000, 20000), 20000), "rows_seen"),
-                     n_seen + 20000);
+    assert_in_range(n_seen, 1, 29999);
+
+    const samples more = part_of(rows, 30000, 30000);
+    assert_int_equal(count_of(feed(model, more, 30000), "rows_seen"), n_seen + 30000);
+    fit(batch, joined(part_of(rows, 0, n_seen), more));
+    assert_close(scores(model, rows_of(rows.x, 0, 100)), scores(batch, rows_of(rows.x, 0, 100)),
+                 1e-6);
+}
+
+static void a_stop_within_the_first_epoch_counts_only_the_rows_that_were_reached(void)
+{
+    const samples rows = blobs(40000, 50, 200);
+    for (int32_t kind = NN_PERCEPTRON; kind <= NN_MLP; kind++) {
+        watcher w = {.answer = NN_STOP};
+        nn_model *model = new_model(kind, kind == NN_MLP ? "hidden=200" : "");
+        const int64_t n_fitted = count_of(fit_with(model, rows, watched_by(&w)), "rows_seen");
+        assert_in_range(n_fitted, 1, 39999);
+        assert_ok(nn_partial_fit(model, rows.x, rows.y, watched_by(&w)));
+        assert_in_range(count_of(model, "rows_seen") - n_fitted, 1, 39999);
+    }
 }
 
 int main(void)
@@ -134,7 +155,8 @@ int main(void)
         TEST(stopping_keeps_the_epochs_so_far),
         TEST(stopping_at_once_still_gives_a_model),
         TEST(a_stopped_elm_is_the_fit_of_the_rows_that_it_reached),
-        TEST(a_stopped_stream_counts_its_rows_alike_before_and_after_a_refit),
+        TEST(a_stopped_stream_keeps_only_the_rows_that_it_has_counted),
+        TEST(a_stop_within_the_first_epoch_counts_only_the_rows_that_were_reached),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -218,6 +218,70 @@ static void a_changed_structure_waits_for_the_next_fit(void)
     }
 }
 
+static void a_serving_clone_of_a_wide_regressor_has_intervals_and_no_state(void)
+{
+    const samples rows = waves(20, 3, 1, 0.1);
+    const nn_model *model = fit(new_model(NN_ELM, "task=regress hidden=1100"), rows);
+    nn_model *serving = reloaded(clone_of(model, NN_CLONE_SERVING));
+    assert_same(intervals_of(serving, rows.x, 0.9).upper, intervals_of(model, rows.x, 0.9).upper);
+    assert_fails(NN_ERROR_STATE, "no training state",
+                 nn_partial_fit(serving, rows.x, rows.y, NULL));
+}
+
+static void a_layer_that_is_set_does_not_revive_unsolved_output_weights(void)
+{
+    const samples rows = waves(200, 3, 1, 0.1);
+    nn_model *model = fit(new_model(NN_ELM, "task=regress hidden=8 defer_solve=1"), rows);
+    nn_model *const unsolved[] = {clone_of(model, NN_CLONE_EMPTY), feed(model, rows, 200)};
+    for (int64_t k = 0; k < COUNT(unsolved); k++) {
+        with_layer(unsolved[k], 0, layer_of(unsolved[k], 0));
+        assert_int_equal(count_of(unsolved[k], "fitted"), 0);
+        assert_int_equal(count_of(with_layer(unsolved[k], 1, filled(9, 1, 1)), "fitted"), 1);
+    }
+}
+
+static void a_stream_refuses_features_that_a_fit_would(void)
+{
+    for (const subject *s = every_model; s->kind; s++) {
+        const samples rows = samples_for(s, 60, 3);
+        nn_model *model = fit(new_subject(s, ""), rows);
+        const snapshot before = saved(model);
+        put(rows.x, 1, 2, -1e91);
+        assert_fails(NN_ERROR_DATA, "limit is 1e+90", nn_partial_fit(model, rows.x, rows.y, NULL));
+        assert_fails(NN_ERROR_DATA, "limit is 1e+90",
+                     nn_partial_fit(model, rows_of(rows.x, 1, 1), rows_of(rows.y, 1, 1), NULL));
+        assert_fails(NN_ERROR_DATA, "limit is 1e+90",
+                     nn_partial_fit(model, as_csr(rows.x, NN_CSR32), rows.y, NULL));
+        assert_unchanged(model, before);
+    }
+}
+
+/* Steps of nothing must leave the scores as they were, whatever the new rows lack. */
+static void a_warm_start_goes_on_from_the_model_itself(void)
+{
+    const samples rows = blobs(300, 3, 3);
+    const samples few = {affine(rows_of(rows.x, 1, 2), 1, 0), rows_of(rows.y, 1, 2)};
+    put(few.x, 1, 0, at(few.x, 0, 0));
+    for (int32_t kind = NN_PERCEPTRON; kind <= NN_MLP; kind++) {
+        nn_model *model = fit(new_model(kind, "warm_start=1"), rows);
+        const nn_matrix *before = scores(model, rows.x);
+        set_options(model, "epochs=1 learning_rate=1e-12");
+        assert_close(scores(fit(model, few), rows.x), before, 1e-4);
+        assert_same(array_of(model, "labels"), MATRIX(3, 1, 0, 1, 2));
+        assert_fails(NN_ERROR_ARGUMENT, "columns",
+                     nn_fit(model, columns_of(rows.x, 0, 2), rows.y, NULL));
+    }
+}
+
+static void given_weights_of_a_column_that_is_constant_outlive_a_fit(void)
+{
+    const nn_matrix *layer = MATRIX(3, 1, 0.5, 2, -3);
+    nn_model *model =
+        with_layer(new_model(NN_PERCEPTRON, "epochs=1 learning_rate=1e-12"), 0, layer);
+    fit(model, (samples){MATRIX(2, 2, 1, 4, -1, 4), MATRIX(2, 1, 1, 0)});
+    assert_close(layer_of(model, 0), layer, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +297,11 @@ int main(void)
         TEST(the_seed_alone_decides_the_model),
         TEST(a_fit_starts_afresh),
         TEST(a_changed_structure_waits_for_the_next_fit),
+        TEST(a_serving_clone_of_a_wide_regressor_has_intervals_and_no_state),
+        TEST(a_layer_that_is_set_does_not_revive_unsolved_output_weights),
+        TEST(a_stream_refuses_features_that_a_fit_would),
+        TEST(a_warm_start_goes_on_from_the_model_itself),
+        TEST(given_weights_of_a_column_that_is_constant_outlive_a_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,24 +16,20 @@ static nn__needs needs(const nn__job *job, nn__role role, int32_t precision)
                        .warmup = true};
 }
 
-/* Gives `fitted` a learner's state of its own, which starts as `elm`. */
-static nn_status set_state(nn__fitted *fitted, nn__elm elm)
+static nn_status start_empty(double ridge, nn__fitted *fitted)
 {
-    nn__arena *arena = &fitted->arena;
-    nn__output_stage *output = &fitted->predictor.output;
     const int64_t n_outputs = nn__n_outputs(&fitted->predictor);
-    elm.unseen_error = elm.unseen_error
-                           ? nn__duplicate(arena, elm.unseen_error, n_outputs, sizeof(double))
-                           : NN__NEW(arena, double, n_outputs);
-    if (output->task == NN__REGRESS && !output->intervals.variances)
-        output->intervals.variances = NN__NEW(arena, double, n_outputs);
-    fitted->learner->state = nn__duplicate(arena, &elm, 1, sizeof elm);
-    return arena->status;
+    *nn__elm_of(fitted) = (nn__elm){NN__ELM_EMPTY, .ridge = ridge,
+                                    .unseen_error = NN__NEW(&fitted->arena, double, n_outputs)};
+    if (fitted->predictor.output.task == NN__REGRESS &&
+        !fitted->predictor.output.intervals.variances)
+        fitted->predictor.output.intervals.variances = NN__NEW(&fitted->arena, double, n_outputs);
+    return fitted->arena.status;
 }
 
 static nn_status start(const nn__job *job, nn__fitted *fitted)
 {
-    return set_state(fitted, (nn__elm){NN__ELM_EMPTY, .ridge = job->options->ridge});
+    return start_empty(job->options->ridge, fitted);
 }
 
 /* All rows so far have the target -1 for a new class: minus the bias column. */
@@ -70,31 +66,29 @@ static nn_status add_classes(nn__fitted *fitted, const nn__output_source *source
 }
 
 /* An ELM with no rows has no classes either. */
-static nn_status clone_empty(double ridge, nn__fitted *copy)
+static nn_status forget_rows(nn__fitted *copy)
 {
     nn__predictor *predictor = &copy->predictor;
     const int64_t n_outputs = predictor->output.task == NN__CLASSIFY ? 1 : nn__n_outputs(predictor);
     predictor->output.labels.count = 0;
     *nn__output_layer(predictor) =
         nn__layer_create(&copy->arena, predictor->kernels, predictor->layers[0].n_units, n_outputs);
+    NN__TRY(start_empty(copy->report.ridge, copy));
     copy->report = (nn__report){copy->report.scale, copy->report.is_sparse,
                                 .solver = NN__SOLVER_SVD, .validation_error = NAN};
-    NN__TRY(set_state(
-        copy, (nn__elm){NN__ELM_EMPTY, .ridge = ridge, .is_fixed = true,
-                        .rows = nn__factor_create(&copy->arena, nn__n_unknowns(copy), n_outputs)}));
+    nn__elm_of(copy)->is_fixed = true;
+    nn__elm_of(copy)->rows = nn__factor_create(&copy->arena, nn__n_unknowns(copy), n_outputs);
     nn__elm_enter(copy, NN__ELM_EMPTY);
-    return NN_OK;
+    return copy->arena.status;
 }
 
 /* Works out the intervals, by a learner that borrows the source's rows and is then dropped. */
-static nn_status clone_serving(const nn__fitted *source, nn__fitted *copy)
+static nn_status add_intervals(const nn__fitted *source, nn__fitted *copy)
 {
-    if (copy->predictor.output.intervals.state != NN__INTERVALS_ON_REQUEST)
-        return NN_OK;
     nn__elm elm = *nn__elm_of(source);
     elm.damped = (nn__factor){0};
     copy->learner = &(nn__learner){.state = &elm};
-    nn__arena scratch = {0};
+    NN__SCRATCH scratch = {0};
     nn__grid workspace;
     const nn_status status = nn__elm_prepare_damping(&scratch, copy, &workspace);
     if (status == NN_OK) {
@@ -102,28 +96,25 @@ static nn_status clone_serving(const nn__fitted *source, nn__fitted *copy)
         nn__elm_enter(copy, NN__ELM_DAMPED);
     }
     copy->learner = NULL;
-    nn__arena_free(&scratch);
     return status;
 }
 
-static nn_status clone_state(const nn__fitted *source, int32_t parts, nn__fitted *copy)
+static void copy_state(nn__fitted *copy)
 {
-    if (parts != NN_CLONE_ALL)
-        return parts == NN_CLONE_EMPTY ? clone_empty(source->report.ridge, copy)
-                                       : clone_serving(source, copy);
-    nn__elm elm = *nn__elm_of(source);
-    const nn__factor sums = nn__gram_storage(&elm.gram);
-    if (elm.state == NN__ELM_SUMMED)
-        elm.gram = nn__gram_in(nn__factor_copy(&copy->arena, &sums));
+    nn__elm *elm = nn__elm_of(copy);
+    const nn__factor sums = nn__gram_storage(&elm->gram);
+    elm->unseen_error = nn__duplicate(&copy->arena, elm->unseen_error,
+                                      nn__n_outputs(&copy->predictor), sizeof(double));
+    if (elm->state == NN__ELM_SUMMED)
+        elm->gram = nn__gram_in(nn__factor_copy(&copy->arena, &sums));
     else
-        elm.rows = nn__factor_copy(&copy->arena, &elm.rows);
-    if (!nn__elm_has_damped(&elm))
-        elm.damped = (nn__factor){0};
+        elm->rows = nn__factor_copy(&copy->arena, &elm->rows);
+    if (!nn__elm_has_damped(elm))
+        elm->damped = (nn__factor){0};
     else if (copy->predictor.output.task == NN__REGRESS)
-        elm.damped = copy->predictor.output.intervals.factor;
+        elm->damped = copy->predictor.output.intervals.factor;
     else
-        elm.damped = nn__factor_copy(&copy->arena, &elm.damped);
-    return set_state(copy, elm);
+        elm->damped = nn__factor_copy(&copy->arena, &elm->damped);
 }
 
 static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *elm)
@@ -156,7 +147,7 @@ static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *e
 static void archive_state(nn__archive *archive, nn__fitted *fitted)
 {
     if (archive->is_reading && nn__archive_ok(archive))
-        archive->status = set_state(fitted, (nn__elm){.ridge = fitted->report.ridge});
+        archive->status = start_empty(fitted->report.ridge, fitted);
     if (!nn__archive_ok(archive))
         return;
     nn__elm *elm = nn__elm_of(fitted);
@@ -204,15 +195,18 @@ static nn_status count_rank(nn__arena *arena, const nn__fitted *fitted, int64_t 
     return NN_OK;
 }
 
-const nn__learner_type nn__elm_learner = {.is_calibrated = true,
+const nn__learner_type nn__elm_learner = {.state_size = sizeof(nn__elm),
+                                          .is_calibrated = true,
                                           .needs = needs,
                                           .create_layers = nn__elm_create_layers,
                                           .start = start,
                                           .fit = nn__elm_fit,
                                           .update = nn__elm_update,
                                           .add_classes = add_classes,
-                                          .clone = clone_state,
+                                          .copy = copy_state,
                                           .archive = archive_state,
+                                          .forget_rows = forget_rows,
+                                          .add_intervals = add_intervals,
                                           .is_fixed = is_fixed,
                                           .updates_in_place = nn__elm_updates_in_place,
                                           .merge = nn__elm_merge,

@@ -187,12 +187,6 @@ static nn_status create_layers(nn__job *job, nn__fitted *fitted, const nn__datas
     return nn__adopt_given_layers(job, fitted);
 }
 
-static nn_status set_state(nn__fitted *fitted, nn__mlp state)
-{
-    fitted->learner->state = nn__duplicate(&fitted->arena, &state, 1, sizeof state);
-    return fitted->arena.status;
-}
-
 static nn_status start(const nn__job *job, nn__fitted *fitted)
 {
     const nn__predictor *predictor = &fitted->predictor;
@@ -202,7 +196,8 @@ static nn_status start(const nn__job *job, nn__fitted *fitted)
     if (state.optimizer == NN__ADAM)
         state.second_moments =
             nn__layers_like(&fitted->arena, predictor->layers, predictor->n_layers);
-    return set_state(fitted, state);
+    *(nn__mlp *)fitted->learner->state = state;
+    return fitted->arena.status;
 }
 
 static nn_status update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
@@ -224,24 +219,16 @@ static nn_status add_classes(nn__fitted *fitted, const nn__output_source *source
     return fitted->arena.status;
 }
 
-static nn_status clone_state(const nn__fitted *source, int32_t parts, nn__fitted *copy)
+static void copy_state(nn__fitted *copy)
 {
-    if (parts != NN_CLONE_ALL)
-        return NN_OK;
-    nn__mlp state = *(const nn__mlp *)source->learner->state;
-    state.first_moments =
-        nn__layers_copy(&copy->arena, state.first_moments, copy->predictor.n_layers);
-    state.second_moments =
-        nn__layers_copy(&copy->arena, state.second_moments, copy->predictor.n_layers);
-    return set_state(copy, state);
+    nn__mlp *state = copy->learner->state;
+    const int64_t n_layers = copy->predictor.n_layers;
+    state->first_moments = nn__layers_copy(&copy->arena, state->first_moments, n_layers);
+    state->second_moments = nn__layers_copy(&copy->arena, state->second_moments, n_layers);
 }
 
 static void archive_state(nn__archive *archive, nn__fitted *fitted)
 {
-    if (archive->is_reading && nn__archive_ok(archive))
-        archive->status = set_state(fitted, (nn__mlp){0});
-    if (!nn__archive_ok(archive))
-        return;
     nn__mlp *state = fitted->learner->state;
     nn__archive_integer(archive, &state->n_steps, 0, NN__MAX_COUNT, "number of steps");
     nn__archive_integer(archive, &state->optimizer, 0, NN__SGD, "optimizer");
@@ -250,7 +237,8 @@ static void archive_state(nn__archive *archive, nn__fitted *fitted)
         nn__archive_like_layers(archive, fitted, &state->second_moments);
 }
 
-const nn__learner_type nn__mlp_learner = {.resumes = true,
+const nn__learner_type nn__mlp_learner = {.state_size = sizeof(nn__mlp),
+                                          .resumes = true,
                                           .takes_validation = true,
                                           .needs = needs,
                                           .create_layers = create_layers,
@@ -258,5 +246,5 @@ const nn__learner_type nn__mlp_learner = {.resumes = true,
                                           .fit = descend,
                                           .update = update,
                                           .add_classes = add_classes,
-                                          .clone = clone_state,
+                                          .copy = copy_state,
                                           .archive = archive_state};

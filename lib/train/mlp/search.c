@@ -56,9 +56,7 @@ static nn_status run_fold(search *s, int64_t fold)
         memmove(kept + first, kept + first + held.count, (n_kept - first) * sizeof *kept);
         s->recipe.weight_decay = lightest * pow(ratio, k) / (double)n_kept;
         NN__TRY(nn__fitted_copy(s->untrained, &c->fitted));
-        c->fitted->learner =
-            nn__duplicate(&c->fitted->arena, s->untrained->learner, 1, sizeof(nn__learner));
-        NN__TRY(c->fitted->arena.status);
+        NN__TRY(nn__add_learner(job->model, s->untrained->learner->random, c->fitted));
         NN__TRY(nn__mlp_learner.start(job, c->fitted));
         NN__TRY(nn__descent_create(job, c->fitted, s->data, s->recipe, kept, n_kept, true,
                                    &c->descent));

@@ -1,7 +1,10 @@
 /* The perceptron: on each mistake, move the weights towards the row.
  *
  * The mean of the weights over all n steps is w - u / n, where u sums each update times the steps
- * before it. So averaging costs one more addition for each update, and nothing for other rows. */
+ * before it. So averaging costs one more addition for each update, and nothing for other rows.
+ *
+ * In the textbook rule a tie goes to the lower class, so only rows of the higher one correct it,
+ * and the mean leans their way. With scaling and averaging on, any tie is a mistake. */
 #include "kernels/training/training.h"
 #include "train/calibrate.h"
 #include "train/layers.h"
@@ -78,7 +81,7 @@ static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__datase
                             .n_outputs = n_outputs,
                             .stride = stride,
                             .rate = job->options->learning_rate,
-                            .ties_are_mistakes = job->options->average,
+                            .ties_are_mistakes = job->options->average && nn__is_scaled(fitted),
                             .n_seen = s->n_rows_visited}};
     t->tile_rows = nn__min(nn__clamp(TILE_BYTES / (stride * kernels->size), 8, 512), data->x.rows);
     t->report_rows = nn__round_up((int64_t)(NN__WORK_BETWEEN_REPORTS / row_work) + 1, t->tile_rows);
@@ -262,18 +265,13 @@ static nn_status create_layers(nn__job *job, nn__fitted *fitted, const nn__datas
     return nn__adopt_given_layers(job, fitted);
 }
 
-static nn_status set_state(nn__fitted *fitted, state s)
-{
-    fitted->learner->state = nn__duplicate(&fitted->arena, &s, 1, sizeof s);
-    return fitted->arena.status;
-}
-
 static nn_status start(const nn__job *job, nn__fitted *fitted)
 {
     (void)job;
     const nn__layer *layer = fitted->predictor.layers;
-    return set_state(fitted, (state){0, nn__layers_copy(&fitted->arena, layer, 1),
-                                     nn__layers_like(&fitted->arena, layer, 1)});
+    *(state *)fitted->learner->state = (state){0, nn__layers_copy(&fitted->arena, layer, 1),
+                                               nn__layers_like(&fitted->arena, layer, 1)};
+    return fitted->arena.status;
 }
 
 /* Weights from before a class existed would outvote it, so the average starts anew. */
@@ -283,29 +281,23 @@ static nn_status add_classes(nn__fitted *fitted, const nn__output_source *source
     return start(NULL, fitted);
 }
 
-static nn_status clone_state(const nn__fitted *source, int32_t parts, nn__fitted *copy)
+static void copy_state(nn__fitted *copy)
 {
-    const state *s = source->learner->state;
-    return parts != NN_CLONE_ALL
-               ? NN_OK
-               : set_state(copy,
-                           (state){s->n_rows_visited, nn__layers_copy(&copy->arena, s->weights, 1),
-                                   nn__layers_copy(&copy->arena, s->weighted_sum, 1)});
+    state *s = copy->learner->state;
+    s->weights = nn__layers_copy(&copy->arena, s->weights, 1);
+    s->weighted_sum = nn__layers_copy(&copy->arena, s->weighted_sum, 1);
 }
 
 static void archive_state(nn__archive *archive, nn__fitted *fitted)
 {
-    if (archive->is_reading && nn__archive_ok(archive))
-        archive->status = set_state(fitted, (state){0});
-    if (!nn__archive_ok(archive))
-        return;
     state *s = fitted->learner->state;
     nn__archive_integer(archive, &s->n_rows_visited, 0, NN__MAX_COUNT, "number of steps");
     nn__archive_like_layers(archive, fitted, &s->weights);
     nn__archive_like_layers(archive, fitted, &s->weighted_sum);
 }
 
-const nn__learner_type nn__perceptron_learner = {.resumes = true,
+const nn__learner_type nn__perceptron_learner = {.state_size = sizeof(state),
+                                                 .resumes = true,
                                                  .is_calibrated = true,
                                                  .needs = needs,
                                                  .create_layers = create_layers,
@@ -313,5 +305,5 @@ const nn__learner_type nn__perceptron_learner = {.resumes = true,
                                                  .fit = fit,
                                                  .update = update,
                                                  .add_classes = add_classes,
-                                                 .clone = clone_state,
+                                                 .copy = copy_state,
                                                  .archive = archive_state};

@@ -169,6 +169,39 @@ static void a_stop_waits_for_the_first_rows_that_have_a_weight(void)
     }
 }
 
+static void many_noisy_float32_rows_take_the_8_bit_route_unasked(void)
+{
+    if (strstr(nn_build_info(), "kernels portable") || strstr(nn_build_info(), "kernels neon;"))
+        skip(); /* these have no quick integer product */
+    const samples rows = in_float32(waves(20000, 4, 1, 0.5));
+    const nn_model *model = fit(new_model(NN_ELM, "task=regress hidden=64 ridge=10"), rows);
+    assert_string_equal(text_of(model, "fitted_solver"), "gram8");
+    const nn_model *exact =
+        fit(new_model(NN_ELM, "task=regress hidden=64 ridge=10 solver=svd"), rows);
+    assert_near(quality(model, rows), quality(exact, rows), 1e-3);
+}
+
+static void a_ridge_below_the_rounding_of_a_gram_route_is_refused(void)
+{
+    const samples rows = {uniform_matrix(2000, 1, -1, 1), zeros(2000, 1)};
+    for (int64_t i = 0; i < 2000; i++)
+        put(rows.y, i, 0, sin(6 * at(rows.x, i, 0)));
+    const samples row = part_of(rows, 0, 1);
+    nn_model *summed = fit(new_model(NN_ELM, "task=regress hidden=100 ridge=1 solver=gram"), rows);
+    nn_model *merged = feed(clone_of(summed, NN_CLONE_EMPTY), rows, 2000);
+    assert_ok(nn_merge(merged, summed));
+    nn_model *const rough[] = {reloaded(summed), reloaded(feed(summed, row, 1)), merged};
+    for (int64_t k = 0; k < COUNT(rough); k++) {
+        set_options(rough[k], "ridge=0");
+        assert_fails(NN_ERROR_STATE, "solver = svd", nn_partial_fit(rough[k], row.x, row.y, NULL));
+        set_options(rough[k], "ridge=1e-4");
+        assert_between(rmse_on(feed(rough[k], row, 1), rows), 0, 2e-3);
+    }
+    nn_model *exact = fit(new_model(NN_ELM, "task=regress hidden=100 ridge=1 solver=svd"), rows);
+    set_options(exact, "ridge=0");
+    assert_between(rmse_on(feed(exact, row, 1), rows), 0, 1e-8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +213,8 @@ int main(void)
         TEST(heavy_rows_do_not_spoil_the_choice_of_ridge),
         TEST(very_light_rows_count_for_as_little_as_rows_of_no_weight),
         TEST(a_stop_waits_for_the_first_rows_that_have_a_weight),
+        TEST(many_noisy_float32_rows_take_the_8_bit_route_unasked),
+        TEST(a_ridge_below_the_rounding_of_a_gram_route_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
