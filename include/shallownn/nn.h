@@ -25,10 +25,10 @@ extern "C" {
 /* ---- Version ------------------------------------------------------------------------------- */
 
 #define SHALLOWNN_VERSION_MAJOR 1
-#define SHALLOWNN_VERSION_MINOR 0
+#define SHALLOWNN_VERSION_MINOR 1
 #define SHALLOWNN_VERSION_PATCH 0
 
-/* The version of the library that is running, such as "1.0.0". */
+/* The version of the library that is running, such as "1.1.0". */
 const char *nn_library_version(void);
 
 /* One line for logs and bug reports: the version, the kernels in use and OpenBLAS's build. */
@@ -212,6 +212,25 @@ nn_status nn_set_names(nn_model *model, const char *list, const char *const *nam
 nn_status nn_get_names(const nn_model *model, const char *list, const char *const **names,
                        int64_t *count);
 
+/* ---- Categories ---------------------------------------------------------------------------- */
+
+/* A cell of a category column holds a level's code, which is its place among the levels. NaN is a
+ * missing level. In prediction, any other whole number is a level that the model has not seen. */
+enum { NN_UNSEEN = -1 };
+
+/* Makes a column a category of these different levels or, if `levels` is NULL, a number again. On a
+ * fitted model only more levels may be added, after those that a category has. */
+nn_status nn_set_categories(nn_model *model, int64_t column, const char *const *levels,
+                            int64_t count);
+
+/* The strings are the model's, valid until the column is set again. For a column of numbers,
+ * *levels is NULL and *count is 0. */
+nn_status nn_get_categories(const nn_model *model, int64_t column, const char *const **levels,
+                            int64_t *count);
+
+/* Sets *code to that of a level, or to NN_UNSEEN, which predicts like a rare level. */
+nn_status nn_category_code(const nn_model *model, int64_t column, const char *level, int64_t *code);
+
 /* ---- Training ------------------------------------------------------------------------------ */
 
 /* What a fit borrows beside its rows. It copies the views but not their values, which must stay
@@ -227,6 +246,10 @@ nn_status nn_fit_context_set_weights(nn_fit_context *context, const nn_matrix *w
 /* Multiplies the weight of each row of labels[k] by weights[k]. Other labels keep theirs. */
 nn_status nn_fit_context_set_class_weights(nn_fit_context *context, const nn_matrix *labels,
                                            const nn_matrix *weights);
+
+/* A whole number for each row. Rows with the same one are held out together when a fit validates
+ * itself: the visits of one patient, say. */
+nn_status nn_fit_context_set_groups(nn_fit_context *context, const nn_matrix *groups);
 
 /* Rows on which nn_fit stops an MLP early and picks its best weights. Other uses are refused. */
 nn_status nn_fit_context_set_validation(nn_fit_context *context, const nn_matrix *x,
@@ -295,7 +318,10 @@ nn_status nn_predict_row_f64(const nn_model *model, const double *row, int64_t c
 /* ---- Weights, in the caller's units -------------------------------------------------------- */
 
 /* Layer 0 reads the features, and layer "n_layers" - 1 gives the scores. A layer computes
- * x W + b, where W has a row for each input and a column for each unit. */
+ * x W + b, where W has a row for each input and a column for each unit.
+ *
+ * These three calls refuse a model that is more than such a chain (docs/models.md), and name the
+ * option that gives a plain one. */
 nn_status nn_get_layer_shape(const nn_model *model, int64_t layer, int64_t *n_inputs,
                              int64_t *n_units);
 

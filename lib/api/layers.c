@@ -9,10 +9,11 @@ nn_status nn_get_layer_shape(const nn_model *model, int64_t layer, int64_t *n_in
     NN__REQUIRE(n_inputs);
     NN__REQUIRE(n_units);
     const nn__predictor *predictor = &model->fitted->predictor;
+    NN__TRY(nn__require_plain(predictor, nn__kinds[model->kind].plain_option));
     if (layer < 0 || layer >= predictor->n_layers)
         return nn__fail(NN_ERROR_ARGUMENT, "there is no layer %lld: the model has 0 to %lld",
                         LLD(layer), LLD(predictor->n_layers - 1));
-    *n_inputs = predictor->layers[layer].n_inputs;
+    *n_inputs = nn__plain_inputs(predictor, layer);
     *n_units = predictor->layers[layer].n_units;
     return NN_OK;
 }
@@ -29,12 +30,11 @@ nn_status nn_get_layer(const nn_model *model, int64_t layer, const nn_output *we
         NN__TRY(nn__check_output("weights", weights, n_inputs, n_units, true));
     NN__SCRATCH arena = {0};
     const nn__predictor *predictor = &model->fitted->predictor;
-    double *unit = NN__NEW(&arena, double, n_inputs + 1);
+    double *unit = NN__NEW(&arena, double, 2 * (n_inputs + 1));
     double *all_biases = NN__NEW(&arena, double, n_units);
     NN__TRY(arena.status);
     for (int64_t j = 0; j < n_units; j++) {
-        nn__layer_get_unit(&predictor->layers[layer], j, unit);
-        nn__unit_to_caller(predictor, layer, j, unit);
+        nn__get_plain_unit(predictor, layer, j, unit);
         for (int64_t i = 0; weights && i < n_inputs; i++)
             nn__store(weights->values, weights->type, i * n_units + j, unit[i]);
         all_biases[j] = unit[n_inputs];

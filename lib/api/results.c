@@ -1,5 +1,6 @@
 #include "api/results.h"
 
+#include "api/description.h"
 #include "runtime/training.h"
 
 enum { ALL = NN__FOR_ALL, PERCEPTRON = NN__FOR_PERCEPTRON, MLP = NN__FOR_MLP, ELM = NN__FOR_ELM };
@@ -8,7 +9,9 @@ enum { ALL = NN__FOR_ALL, PERCEPTRON = NN__FOR_PERCEPTRON, MLP = NN__FOR_MLP, EL
 enum {
     KIND, FITTED, ROWS_SEEN, N_FEATURES, N_OUTPUTS, N_CLASSES, N_LAYERS, TASK, PRECISION, MISSING,
     LABELS, CENTER, GAIN, LIMIT, MEAN, BIASES, CALIBRATION, N_HIDDEN, ACTIVATION, RIDGE, SOLVER,
-    RANK, VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES
+    RANK, VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES,
+    VALIDATION, VALIDATION_SCORES, N_MEMBERS, N_SHARED, SLOTS, TABLE_SHAPES, TABLE_KEYS, TABLE_ROWS,
+    LAYER_SHAPES, LAYER_WEIGHTS, TARGET_CENTER, TARGET_SCALE
 };
 
 static const nn__key keys[] = {
@@ -41,8 +44,22 @@ static const nn__key keys[] = {
     [VALIDATION_LOSSES] = {"validation_curve", MLP, "the validation loss after each epoch"},
     [ACCURACIES] = {"accuracy_curve", PERCEPTRON, "the share of rows right during each epoch"},
     [UPDATES] = {"update_curve", PERCEPTRON, "the updates of each epoch"},
+    [VALIDATION] = {"fitted_validation", ALL, "which rows the last fit held out together"},
+    [VALIDATION_SCORES] = {"validation_scores", MLP, "the validation's accuracy or R^2 by epoch"},
+    [N_MEMBERS] = {"n_members", MLP, "the networks that are averaged"},
+    [N_SHARED] = {"n_shared", ALL, "the encoder's values that are not learnt"},
+    [SLOTS] = {"input_slots", ALL, "which of them each feature gives"},
+    [TABLE_SHAPES] = {"table_shapes", ALL, "the column, kind and sizes of each table"},
+    [TABLE_KEYS] = {"table_keys", ALL, "their knots, or the row of each code"},
+    [TABLE_ROWS] = {"table_rows", ALL, "their rows"},
+    [LAYER_SHAPES] = {"layer_shapes", ALL, "the sizes and groups of each layer"},
+    [LAYER_WEIGHTS] = {"layer_weights", ALL, "their weights and biases, for encoded values"},
+    [TARGET_CENTER] = {"target_center", MLP | ELM, "what is added to each score of a regressor"},
+    [TARGET_SCALE] = {"target_scale", MLP | ELM, "what each is multiplied by before that"},
 };
 // clang-format on
+
+static const char *const validations[] = {"none", "rows", "blocks", "copies", "groups", "given"};
 
 const nn__key *nn__result_key(int64_t index)
 {
@@ -77,12 +94,14 @@ static nn__setting accuracies(const nn__report *report, nn__arena *scratch)
     return array(curve, NN_F64, report->n_epochs);
 }
 
-static nn__setting biases(const nn__layer *layer, nn__arena *scratch)
+static nn__setting listed(nn__describe_fn *describe, const nn__predictor *predictor,
+                          nn__arena *scratch)
 {
-    double *values = NN__NEW(scratch, double, layer->n_units);
-    for (int64_t j = 0; values && j < layer->n_units; j++)
-        values[j] = nn__layer_get(layer, nn__bias_row(layer), j);
-    return array(values, NN_F64, layer->n_units);
+    nn__list list = {0};
+    describe(predictor, &list);
+    list = (nn__list){NN__NEW(scratch, double, list.count), 0};
+    describe(predictor, &list);
+    return array(list.values, NN_F64, list.count);
 }
 
 static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena *scratch)
@@ -98,14 +117,15 @@ static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena 
     case N_LAYERS: return integer(predictor->n_layers);
     case TASK: return text(nn__task_names[predictor->output.task]);
     case PRECISION: return text(nn__precision_names[predictor->kernels->type]);
-    case MISSING: return text(nn__missing_names[scaling->fills]);
+    case MISSING:
+        return text(nn__missing_names[scaling->fills ? report->missing : NN__MISSING_ERROR]);
     case LABELS:
         return array(predictor->output.labels.values, NN_I64, predictor->output.labels.count);
     case CENTER: return array(scaling->center, NN_F64, n_features);
     case GAIN: return array(scaling->gain, NN_F64, n_features);
     case LIMIT: return array(scaling->limit, NN_F64, n_features);
     case MEAN: return array(scaling->mean, NN_F64, n_features);
-    case BIASES: return biases(predictor->layers, scratch);
+    case BIASES: return listed(nn__list_first_biases, predictor, scratch);
     case CALIBRATION: return array(predictor->output.calibration, NN_F64, 2);
     case N_HIDDEN: return integer(nn__output_layer(predictor)->n_inputs);
     case ACTIVATION: return text(nn__activation_names[predictor->layers->activation]);
@@ -116,6 +136,20 @@ static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena 
     case EPOCHS_RUN: return integer(report->n_epochs);
     case LOSSES: return array(report->losses, NN_F64, report->n_epochs);
     case VALIDATION_LOSSES: return array(report->validation_losses, NN_F64, report->n_epochs);
+    case VALIDATION: return text(validations[report->validation]);
+    case VALIDATION_SCORES: return array(report->validation_scores, NN_F64, report->n_epochs);
+    case N_MEMBERS: return integer(predictor->encoder.tables.n_members);
+    case N_SHARED: return integer(predictor->encoder.tables.n_shared);
+    case SLOTS: return listed(nn__list_slots, predictor, scratch);
+    case TABLE_SHAPES: return listed(nn__list_table_shapes, predictor, scratch);
+    case TABLE_KEYS: return listed(nn__list_table_keys, predictor, scratch);
+    case TABLE_ROWS: return listed(nn__list_table_rows, predictor, scratch);
+    case LAYER_SHAPES: return listed(nn__list_layer_shapes, predictor, scratch);
+    case LAYER_WEIGHTS: return listed(nn__list_layer_weights, predictor, scratch);
+    case TARGET_CENTER:
+        return array(predictor->output.targets.center, NN_F64, nn__n_outputs(predictor));
+    case TARGET_SCALE:
+        return array(predictor->output.targets.scale, NN_F64, nn__n_outputs(predictor));
     case ACCURACIES: return accuracies(report, scratch);
     default: return array(report->updates, NN_F64, report->n_epochs);
     }

@@ -46,6 +46,16 @@ nn_status nn_fit_context_set_class_weights(nn_fit_context *context, const nn_mat
     return NN_OK;
 }
 
+nn_status nn_fit_context_set_groups(nn_fit_context *context, const nn_matrix *groups)
+{
+    NN__REQUIRE(context);
+    nn_matrix column = {0};
+    if (groups)
+        NN__TRY(nn__check_vector("groups", groups, &column));
+    context->groups = column;
+    return NN_OK;
+}
+
 nn_status nn_fit_context_set_validation(nn_fit_context *context, const nn_matrix *x,
                                         const nn_matrix *y)
 {

@@ -17,13 +17,13 @@ endmacro()
 
 # The arguments after `isa` are its extensions with an 8-bit dot product.
 macro(add_instruction_set isa)
-  set(sources activation.c product.c scores.c sparse.c table.c transpose.c transposed.c)
+  set(sources activation.c lookup.c product.c scores.c sparse.c table.c transpose.c transposed.c)
   add_kernels(prediction f32 ${isa} ${isa} REAL_BITS=32 ${sources})
   add_kernels(prediction f64 ${isa} ${isa} REAL_BITS=64 ${sources} convert.c triangle.c)
 
-  set(sources training/gram.c training/loss.c training/optimizer.c training/perceptron.c
-              training/table.c)
-  add_kernels(training f32 ${isa} ${isa} REAL_BITS=32 ${sources})
+  set(sources training/gram.c training/inputs.c training/loss.c training/optimizer.c
+              training/perceptron.c training/table.c)
+  add_kernels(training f32 ${isa} ${isa} REAL_BITS=32 ${sources} training/neighbours.c)
   add_kernels(training f64 ${isa} ${isa} REAL_BITS=64 ${sources} training/householder.c
               training/moments.c training/rotation.c)
   foreach(variant ${isa} ${ARGN})

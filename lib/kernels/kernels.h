@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/element.h"
+#include "kernels/lookup.h"
 
 #include <string.h>
 
@@ -40,7 +41,8 @@ typedef struct nn__entry {
     double value;
 } nn__entry;
 
-/* List i is the entries from starts[i] up to starts[i + 1], in increasing order of index. */
+/* List i is the entries from starts[i] up to starts[i + 1], in increasing order of index, but
+ * for values that an encoder has gained in a stream. */
 typedef struct nn__sparse {
     int64_t *starts;
     nn__entry *entries;
@@ -66,7 +68,8 @@ typedef struct nn__product {
     nn__panels b, c;
     const void *outputs;
     int activation;
-    bool has_bias;   /* the bias is row `depth` of B */
+    bool has_bias; /* the bias is row `depth` + `rows_before_bias` of B */
+    int64_t rows_before_bias;
     bool accumulate; /* start from C, with no bias */
 } nn__product;
 
@@ -95,6 +98,10 @@ typedef struct nn__kernels {
      * Returns false if a value was not finite. */
     bool (*convert)(const nn_matrix *source, nn__rows rows, const nn__scaling *scaling,
                     void *target, int64_t stride);
+    /* Adds what tables give to rows that `convert` has written, which have a panel of room past
+     * their last value. Returns false if a code was no whole number. */
+    bool (*look_up)(const nn__tables *tables, const nn_matrix *source, nn__rows rows, void *target,
+                    int64_t stride);
     void (*transpose)(nn__panels source, int64_t rows, int64_t cols, nn__panels target);
 
     void (*multiply)(const nn__product *product);

@@ -10,7 +10,8 @@ INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int ro
     if (p->accumulate)
         load_tile(sums, rows, vectors, element(p->c, row, col), p->c.row_stride, p->c.panel_stride);
     else if (p->has_bias)
-        load_tile(sums, rows, vectors, element(p->b, p->depth, col), 0, p->b.panel_stride);
+        load_tile(sums, rows, vectors, element(p->b, p->depth + p->rows_before_bias, col), 0,
+                  p->b.panel_stride);
     else
         clear_tile(sums, rows, vectors);
     for (int64_t k = 0; k < p->depth; k++)
@@ -21,7 +22,8 @@ INLINE void multiply_tile(const nn__product *p, int64_t row, int64_t col, int ro
 INLINE void multiply_narrow_tile(const nn__product *p, int64_t row, int rows, int vectors)
 {
     tile total;
-    load_tile(total, rows, vectors, element(p->b, p->depth, 0), 0, p->b.panel_stride);
+    load_tile(total, rows, vectors, element(p->b, p->depth + p->rows_before_bias, 0), 0,
+              p->b.panel_stride);
     add_in_parts(total, rows, vectors, p, row, 0);
     store_tile(total, rows, vectors, p->c, row, 0);
 }

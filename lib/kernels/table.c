@@ -6,6 +6,7 @@ const nn__kernels KERNEL(kernels) = {
     .size = sizeof(real),
     .panel = PANEL,
     .convert = KERNEL(convert),
+    .look_up = KERNEL(look_up),
     .transpose = KERNEL(transpose),
     .multiply = KERNEL(multiply),
     .activate = KERNEL(activate),

@@ -15,6 +15,7 @@
 #define DECLARE_FOR(table, name, bits) __typeof__(*((table *)0)->name) KERNEL_FOR(name, ISA, bits)
 
 DECLARE(nn__kernels, convert);
+DECLARE(nn__kernels, look_up);
 DECLARE(nn__kernels, transpose);
 DECLARE(nn__kernels, multiply);
 DECLARE(nn__kernels, activate);

@@ -190,6 +190,16 @@ void nn__team_run(nn__team *team, int64_t n_tasks, nn__task *task, void *context
     wait_until(team, is_finished);
 }
 
+void nn__wait_for(const atomic_bool *flag)
+{
+    for (int64_t i = 0; !*flag; i++) {
+        if (i < SPINS)
+            nn__cpu_relax();
+        else
+            sched_yield();
+    }
+}
+
 /* A thread ends sooner than a sleeping caller would be woken. */
 static void join(pthread_t thread)
 {

@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <stdatomic.h>
+
 typedef struct nn__team nn__team;
 
 /* `worker` is below the team's size, and no two tasks run on one worker at once. A task cannot
@@ -22,6 +24,9 @@ int nn__team_size(const nn__team *team);
 
 /* Runs tasks 0 to n_tasks - 1, and returns when all are done. */
 void nn__team_run(nn__team *team, int64_t n_tasks, nn__task *task, void *context);
+
+/* Waits for a task of lower number, which has therefore begun, to set a flag. */
+void nn__wait_for(const atomic_bool *flag);
 
 /* Ends the threads. Call it before the arena is freed. */
 void nn__team_stop(nn__team *team);

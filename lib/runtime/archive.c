@@ -13,8 +13,8 @@ typedef struct section_header {
 
 /* In the order of nn__section. */
 static const section_header sections[NN__N_SECTIONS] = {
-    {"OPTS", 1, 0}, {"NAME", 0, 0}, {"ENCD", 1, 0}, {"LAYR", 1, 0}, {"OUTP", 1, 0},
-    {"INTV", 0, 0}, {"RPRT", 0, 0}, {"GIVN", 0, 0}, {"LRNR", 0, 0}, {"WARM", 0, 0}};
+    {"OPTS", 1, 0}, {"NAME", 0, 0}, {"LEVL", 1, 0}, {"ENCD", 1, 0}, {"TABL", 1, 0}, {"LAYR", 1, 0},
+    {"OUTP", 1, 0}, {"INTV", 0, 0}, {"RPRT", 0, 0}, {"GIVN", 0, 0}, {"LRNR", 0, 0}, {"WARM", 0, 0}};
 
 bool nn__archive_expect(nn__archive *archive, bool holds, const char *what)
 {
@@ -164,6 +164,16 @@ void nn__archive_new_integers(nn__archive *archive, nn__arena *arena, int64_t **
         nn__archive_bytes(archive, *values, count * (int64_t)sizeof **values);
 }
 
+void nn__archive_indices(nn__archive *archive, int32_t *indices, int64_t count, int64_t low,
+                         int64_t high, const char *what)
+{
+    nn__archive_bytes(archive, indices, 4 * count);
+    nn__archive_pad(archive);
+    for (int64_t i = 0; archive->is_reading && i < count; i++)
+        nn__archive_expect(archive, indices[i] == -1 || (indices[i] >= low && indices[i] <= high),
+                           what);
+}
+
 void nn__archive_text(nn__archive *archive, const char **text)
 {
     if (!archive->is_reading) {
@@ -177,4 +187,17 @@ void nn__archive_text(nn__archive *archive, const char **text)
         *text = start;
         archive->position += end + 1 - start;
     }
+}
+
+void nn__archive_strings(nn__archive *archive, nn__arena *arena, const char ***strings,
+                         int64_t *count, int64_t fewest, int64_t most)
+{
+    nn__archive_integer(archive, count, fewest, nn__min(most, archive->end - archive->position),
+                        "number of names");
+    if (archive->is_reading)
+        *strings = NN__NEW(arena, const char *, *count);
+    for (int64_t i = 0; i < *count && nn__archive_allocated(archive, arena); i++)
+        nn__archive_text(archive, &(*strings)[i]);
+    nn__archive_allocated(archive, arena);
+    nn__archive_pad(archive);
 }

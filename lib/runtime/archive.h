@@ -9,7 +9,9 @@
 typedef enum {
     NN__OPTIONS_SECTION,
     NN__NAMES_SECTION,
+    NN__LEVELS_SECTION,
     NN__ENCODER_SECTION,
+    NN__TABLES_SECTION,
     NN__LAYERS_SECTION,
     NN__OUTPUT_SECTION,
     NN__INTERVALS_SECTION,
@@ -77,5 +79,13 @@ void nn__archive_new_reals(nn__archive *archive, nn__arena *arena, double **valu
 void nn__archive_new_integers(nn__archive *archive, nn__arena *arena, int64_t **values,
                               int64_t count, const char *what);
 
+/* Each is -1, or from `low` to `high`. */
+void nn__archive_indices(nn__archive *archive, int32_t *indices, int64_t count, int64_t low,
+                         int64_t high, const char *what);
+
 /* A reader's text points into the archive's bytes. */
 void nn__archive_text(nn__archive *archive, const char **text);
+
+/* From `fewest` to `most` of them, and padding. A reader allocates the array from `arena`. */
+void nn__archive_strings(nn__archive *archive, nn__arena *arena, const char ***strings,
+                         int64_t *count, int64_t fewest, int64_t most);

@@ -24,6 +24,8 @@ static nn__report copy_report(nn__arena *arena, nn__report report)
     report.losses = nn__duplicate(arena, report.losses, report.n_epochs, sizeof(double));
     report.validation_losses =
         nn__duplicate(arena, report.validation_losses, report.n_epochs, sizeof(double));
+    report.validation_scores =
+        nn__duplicate(arena, report.validation_scores, report.n_epochs, sizeof(double));
     report.updates = nn__duplicate(arena, report.updates, report.n_epochs, sizeof(double));
     return report;
 }

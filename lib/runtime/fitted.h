@@ -8,17 +8,30 @@
 /* Beside the option's NN__SCALE_*: the layers were set by hand, and no rows chose an encoder. */
 enum { NN__SCALE_GIVEN = NN__SCALE_NONE + 1 };
 
+/* Which rows were held out together, to judge a fit by. */
+enum {
+    NN__NO_VALIDATION,
+    NN__BY_ROWS,
+    NN__BY_BLOCKS,
+    NN__BY_COPIES,
+    NN__BY_GROUPS,
+    NN__BY_GIVEN_SET,
+    NN__N_VALIDATIONS
+};
+
 /* How the predictor came about, which the read-only keys tell. */
 typedef struct nn__report {
     int64_t scale;
     bool is_sparse; /* it was trained on sparse tiles */
     double ridge;
+    int64_t missing, validation;
     int64_t rows_seen;
     int64_t solver;
     int64_t rank; /* -1 if it has not been computed */
     double validation_error, weight_decay;
     int64_t n_epochs;
-    double *losses, *validation_losses, *updates; /* one for each epoch, or NULL */
+    double *losses, *validation_losses, *validation_scores,
+        *updates; /* one for each epoch, or NULL */
 } nn__report;
 
 typedef struct nn__fitted {

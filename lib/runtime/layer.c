@@ -19,7 +19,7 @@ nn_status nn__check_layer_size(int64_t n_inputs, int64_t n_units)
 nn__layer nn__layer_create(nn__arena *arena, const nn__kernels *kernels, int64_t n_inputs,
                            int64_t n_units)
 {
-    nn__layer layer = {.kernels = kernels, .n_inputs = n_inputs, .n_units = n_units};
+    nn__layer layer = {.kernels = kernels, .n_inputs = n_inputs, .n_units = n_units, .n_groups = 1};
     layer.packed = nn__allocate(arena, 1, nn__packed_size(&layer), kernels->size);
     return layer;
 }
@@ -55,6 +55,33 @@ nn__layer nn__layer_create_sparse(nn__arena *arena, const nn__kernels *kernels, 
     if (arena->status == NN_OK)
         layer.by_input = lists_by_input(arena, &layer);
     return layer;
+}
+
+void nn__layer_set_groups(nn__layer *layer, int64_t n_groups, int64_t n_shared)
+{
+    if (n_groups > 1) {
+        layer->kind = NN__GROUPED_LAYER;
+        layer->n_groups = n_groups;
+        layer->n_shared = n_shared;
+    }
+}
+
+void nn__layer_insert_inputs(nn__arena *arena, nn__layer *layer, int64_t at, int64_t count)
+{
+    const nn__kernels *kernels = layer->kernels;
+    const nn__layer old = *layer;
+    if (count == 0)
+        return;
+    layer->n_inputs += count;
+    layer->n_shared += layer->kind == NN__GROUPED_LAYER ? count : 0;
+    layer->packed = nn__allocate(arena, 1, nn__packed_size(layer), kernels->size);
+    for (int64_t j = 0; layer->packed && j < layer->n_units; j += kernels->panel) {
+        const char *from = nn__at(kernels, old.packed, nn__packed_offset(&old, 0, j));
+        char *to = nn__at(kernels, layer->packed, nn__packed_offset(layer, 0, j));
+        memcpy(to, from, at * NN__PANEL_BYTES);
+        memcpy(to + (at + count) * NN__PANEL_BYTES, from + at * NN__PANEL_BYTES,
+               (old.n_inputs + 1 - at) * NN__PANEL_BYTES);
+    }
 }
 
 nn__sparse nn__copy_lists(nn__arena *arena, nn__sparse lists, int64_t n_lists)
@@ -155,6 +182,40 @@ static void apply_transposed(const nn__layer *layer, const nn__tile *x, void *ou
     }
 }
 
+/* The shared inputs and the biases first, for all the units at once. */
+static void apply_grouped(const nn__layer *layer, const nn__tile *x, void *outputs, int64_t stride)
+{
+    const nn__kernels *kernels = layer->kernels;
+    const int64_t n_units = layer->n_units / layer->n_groups;
+    const bool has_shared = layer->n_shared > 0;
+    nn__product product = {.rows = x->rows,
+                           .depth = layer->n_shared,
+                           .cols = layer->n_units,
+                           .a = x->values,
+                           .a_row_stride = x->stride,
+                           .a_depth_stride = 1,
+                           .b = nn__layer_panels(layer),
+                           .c = nn__row_major(kernels, outputs, stride),
+                           .has_bias = true,
+                           .rows_before_bias = layer->n_inputs - layer->n_shared};
+    if (has_shared)
+        kernels->multiply(&product);
+    product.depth = layer->n_inputs - layer->n_shared;
+    product.cols = n_units;
+    product.a_depth_stride = has_shared ? layer->n_groups : 1;
+    product.activation = (int)layer->activation;
+    product.accumulate = has_shared;
+    product.has_bias = !has_shared;
+    product.rows_before_bias = 0;
+    for (int64_t first = 0; first < layer->n_units; first += n_units) {
+        product.a = nn__at(kernels, x->values, nn__input_of(layer, first, layer->n_shared));
+        product.b.values =
+            nn__at(kernels, layer->packed, nn__packed_offset(layer, layer->n_shared, first));
+        product.c.values = nn__at(kernels, outputs, first);
+        kernels->multiply(&product);
+    }
+}
+
 void nn__layer_apply(const nn__layer *layer, const nn__tile *x, void *scratch, void *outputs,
                      int64_t stride)
 {
@@ -162,6 +223,10 @@ void nn__layer_apply(const nn__layer *layer, const nn__tile *x, void *scratch, v
     const int activation = (int)layer->activation;
     if (x->is_transposed) {
         apply_transposed(layer, x, outputs);
+        return;
+    }
+    if (layer->kind == NN__GROUPED_LAYER) {
+        apply_grouped(layer, x, outputs, stride);
         return;
     }
     if (x->values && layer->kind == NN__DENSE_LAYER) {
@@ -247,6 +312,21 @@ static void archive_lists_by_unit(nn__archive *archive, nn__arena *arena, nn__la
         layer->by_input = lists_by_input(arena, layer);
 }
 
+/* A reader finds all the values before the layer in n_inputs. */
+static void archive_groups(nn__archive *archive, nn__layer *layer)
+{
+    nn__archive_integer(archive, &layer->n_groups, 2, NN__MAX_MEMBERS, "number of groups");
+    nn__archive_integer(archive, &layer->n_shared, 0, layer->n_inputs - 1,
+                        "number of shared inputs");
+    const int64_t n_own = layer->n_inputs - layer->n_shared;
+    /* Whole panels in either precision. */
+    if (archive->is_reading && nn__archive_expect(archive,
+                                                  n_own % layer->n_groups == 0 &&
+                                                      layer->n_units % (16 * layer->n_groups) == 0,
+                                                  "number of groups"))
+        layer->n_inputs = layer->n_shared + n_own / layer->n_groups;
+}
+
 void nn__archive_layers(nn__archive *archive, nn__arena *arena, const nn__kernels *kernels,
                         int64_t n_inputs, int64_t *n_layers, nn__layer **layers)
 {
@@ -257,13 +337,14 @@ void nn__archive_layers(nn__archive *archive, nn__arena *arena, const nn__kernel
     for (int64_t i = 0; i < *n_layers && nn__archive_allocated(archive, arena); i++) {
         nn__layer *layer = &(*layers)[i];
         if (archive->is_reading)
-            *layer = (nn__layer){.kernels = kernels, .n_inputs = n_inputs};
+            *layer = (nn__layer){.kernels = kernels, .n_inputs = n_inputs, .n_groups = 1};
         nn__archive_integer(archive, &layer->activation, 0, NN__N_ACTIVATIONS - 1, "activation");
         nn__archive_integer(archive, &layer->n_units, 1, NN__MAX_MLP_UNITS, "number of units");
-        nn__archive_integer(archive, &layer->kind, 0, i == 0 ? NN__SPARSE_LAYER : NN__DENSE_LAYER,
-                            "kind of layer");
-        if (layer->kind == NN__SPARSE_LAYER)
+        nn__archive_integer(archive, &layer->kind, 0, NN__N_LAYER_KINDS - 1, "kind of layer");
+        if (layer->kind == NN__SPARSE_LAYER && nn__archive_expect(archive, i == 0, "kind of layer"))
             archive_lists_by_unit(archive, arena, layer);
+        if (layer->kind == NN__GROUPED_LAYER)
+            archive_groups(archive, layer);
         nn__archive_weights(archive, arena, layer);
         n_inputs = layer->n_units;
     }

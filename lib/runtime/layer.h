@@ -4,15 +4,20 @@
 #include "kernels/kernels.h"
 #include "runtime/archive.h"
 
-enum { NN__DENSE_LAYER, NN__SPARSE_LAYER, NN__N_LAYER_KINDS };
+enum { NN__DENSE_LAYER, NN__SPARSE_LAYER, NN__GROUPED_LAYER, NN__N_LAYER_KINDS };
 
 /* A dense layer is packed: a column of panels after another, each with a row for every input and
  * then a row of biases. A sparse one has only that last row in `packed`, and lists its weights
- * twice: by unit for dense rows, and by input for sparse rows. */
+ * twice: by unit for dense rows, and by input for sparse rows.
+ *
+ * A grouped layer is dense layers side by side, each of whole panels of units. All read the first
+ * `n_shared` values, and then values of their own: a run of the layer before or, in a first layer,
+ * every n_groups-th of the encoder's. `n_inputs` counts those of one unit. */
 typedef struct nn__layer {
     const nn__kernels *kernels;
     int64_t kind, activation;
     int64_t n_inputs, n_units;
+    int64_t n_groups, n_shared; /* 1 and 0 unless it is grouped */
     void *packed;
     nn__sparse by_unit, by_input;
 } nn__layer;
@@ -25,6 +30,12 @@ nn__layer nn__layer_create(nn__arena *arena, const nn__kernels *kernels, int64_t
 nn__layer nn__layer_create_sparse(nn__arena *arena, const nn__kernels *kernels, int64_t n_inputs,
                                   int64_t n_units, nn__sparse by_unit);
 
+/* Makes a dense layer a grouped one, unless there is only one group. */
+void nn__layer_set_groups(nn__layer *layer, int64_t n_groups, int64_t n_shared);
+
+/* Gives a layer that is not sparse `count` more inputs before input `at`, with weights of 0. */
+void nn__layer_insert_inputs(nn__arena *arena, nn__layer *layer, int64_t at, int64_t count);
+
 /* In these two, NULL copies to NULL. */
 nn__sparse nn__copy_lists(nn__arena *arena, nn__sparse lists, int64_t n_lists);
 nn__layer *nn__layers_copy(nn__arena *arena, const nn__layer *layers, int64_t count);
@@ -34,6 +45,17 @@ nn__layer *nn__layers_like(nn__arena *arena, const nn__layer *layers, int64_t co
 
 /* Fails, before anything is allocated, for a dense layer beyond the limits. */
 nn_status nn__check_layer_size(int64_t n_inputs, int64_t n_units);
+
+/* Which of the values before the layer is input `input` of a unit. */
+static inline int64_t nn__input_of(const nn__layer *layer, int64_t unit, int64_t input)
+{
+    const int64_t group = unit / (layer->n_units / layer->n_groups);
+    const int64_t own = input - layer->n_shared;
+    if (own < 0)
+        return input;
+    return layer->n_shared > 0 ? layer->n_shared + own * layer->n_groups + group
+                               : group * layer->n_inputs + own;
+}
 
 /* The row of `packed` that holds the biases. */
 static inline int64_t nn__bias_row(const nn__layer *layer)

@@ -274,12 +274,12 @@ static int64_t scale_of(const old_model *m)
 
 static void put_predictor(nn__archive *out, const old_model *m)
 {
+    put_int(out, m->precision);
     put_int(out, m->layers.n_features);
     put(out, m->encoder);
     nn__archive_close(out);
 
     nn__archive_require(out, NN__LAYERS_SECTION);
-    put_int(out, m->precision);
     put_int(out, !m->elm.is_solve_due ? NN__READY
                  : m->rows_seen > 0   ? NN__SOLVE_DUE
                                       : NN__AWAITS_ROWS);
@@ -296,9 +296,12 @@ static void put_predictor(nn__archive *out, const old_model *m)
 
     nn__archive_require(out, NN__REPORT_SECTION);
     put_int(out, scale_of(m));
+    put_int(out, m->encoder.start[0] ? NN__MISSING_MEAN : NN__MISSING_ERROR);
+    put_int(out, m->solver != NN__SOLVER_AUTO ? NN__BY_ROWS : NN__NO_VALIDATION);
     put_int(out, m->is_sparse);
     put_real(out, m->elm.ridge);
     put(out, m->report);
+    put_int(out, false); /* it had no validation scores */
     nn__archive_close(out);
 }
 

@@ -3,9 +3,10 @@
 #include "runtime/training.h"
 
 const nn__kind nn__kinds[] = {
-    [NN_PERCEPTRON] = {"perceptron", 1, 1, NN__MAX_OUTPUTS, NN__DENSE_LAYER},
-    [NN_MLP] = {"mlp", 2, NN__MAX_HIDDEN_LAYERS + 1, NN__MAX_MLP_UNITS, NN__DENSE_LAYER},
-    [NN_ELM] = {"elm", 2, 2, NN__MAX_ELM_UNITS, NN__SPARSE_LAYER}};
+    [NN_PERCEPTRON] = {"perceptron", 1, 1, NN__MAX_OUTPUTS, NN__DENSE_LAYER, "missing = mean"},
+    [NN_MLP] = {"mlp", 2, NN__MAX_HIDDEN_LAYERS + 1, NN__MAX_MLP_UNITS, NN__GROUPED_LAYER,
+                "hidden"},
+    [NN_ELM] = {"elm", 2, 2, NN__MAX_ELM_UNITS, NN__SPARSE_LAYER, "init = normal"}};
 
 nn_status nn__check_kind(int32_t kind)
 {
@@ -32,6 +33,10 @@ nn_status nn__model_copy(const nn_model *source, int32_t parts, nn_model **model
     copy->options = source->options;
     for (const nn__names *list = source->names; list; list = list->next)
         NN__TRY(nn__names_set(&copy->names, list->key, list->strings, list->count));
+    for (int64_t k = 0; k < source->categories.count; k++) {
+        const nn__levels *levels = &source->categories.each[k];
+        NN__TRY(nn__set_levels(&copy->categories, levels->column, levels->names, levels->count));
+    }
     if (source->fitted)
         NN__TRY(nn__fitted_copy(source->fitted, &copy->fitted));
     return nn__copy_training(source, parts, copy);
@@ -42,6 +47,7 @@ void nn__model_destroy(nn_model *model)
     if (!model)
         return;
     nn__names_destroy(model->names);
+    nn__categories_destroy(&model->categories);
     nn__fitted_destroy(model->fitted);
     nn__free_training(model);
     nn__arena arena = model->arena;

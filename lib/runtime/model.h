@@ -2,14 +2,16 @@
 #pragma once
 
 #include "runtime/fitted.h"
+#include "runtime/levels.h"
 #include "runtime/names.h"
 
 /* What shape of network each kind of model has. */
 typedef struct nn__kind {
     const char *name;
     int64_t fewest_layers, most_layers;
-    int64_t most_units;      /* in its first layer */
-    int64_t last_layer_kind; /* its first layer may be of any kind up to this one */
+    int64_t most_units;       /* in its first layer */
+    int64_t other_layer_kind; /* that its layers may have, beside dense ones */
+    const char *plain_option; /* the option that gives a plain network */
 } nn__kind;
 
 /* By NN_PERCEPTRON, NN_MLP and NN_ELM. */
@@ -20,6 +22,7 @@ struct nn_model {
     int32_t kind;
     nn__options options;
     nn__names *names;
+    nn__categories categories;
     nn__fitted *fitted;            /* NULL until there is a predictor */
     struct nn__training *training; /* what fits start from: given layers, a stream's first rows */
 };

@@ -11,6 +11,8 @@ typedef struct nn__names {
     int64_t count;
 } nn__names;
 
+const char **nn__copy_strings(nn__arena *arena, const char *const *strings, int64_t count);
+
 /* NULL if there is no such list. */
 const nn__names *nn__names_find(const nn__names *lists, const char *key);
 

@@ -10,7 +10,7 @@
 
 const char *const nn__task_names[] = {"classify", "regress", "multilabel", NULL};
 const char *const nn__precision_names[] = {"auto", "float32", "float64", NULL};
-const char *const nn__missing_names[] = {"error", "mean", NULL};
+const char *const nn__missing_names[] = {"error", "mean", "auto", NULL};
 const char *const nn__activation_names[] = {"identity", "sign", "tanh", "sigmoid", "relu", NULL};
 const char *const nn__solver_names[] = {"auto", "svd", "gram", "gram8", NULL};
 static const char *const classify_only[] = {"classify", NULL};
@@ -18,6 +18,8 @@ static const char *const scales[] = {"standard", "none", NULL};
 static const char *const class_weights[] = {"none", "balanced", NULL};
 static const char *const inits[] = {"data", "normal", "uniform", NULL};
 static const char *const optimizers[] = {"adam", "sgd", NULL};
+static const char *const answers[] = {"auto", "yes", "no", NULL};
+static const char *const losses[] = {"squared_error", NULL};
 static const char *const schedules[] = {"cosine", "constant", NULL};
 
 /* A number may be "auto" if it starts so. */
@@ -43,10 +45,11 @@ static const option table[] = {
     {KEY(task, PERCEPTRON, "what y holds"), "classify", AMONG(classify_only)},
     {KEY(scale, ALL, "scale features and targets inside the model"), "standard", AMONG(scales)},
     {KEY(precision, ALL, "the type of the weights"), "auto", AMONG(nn__precision_names)},
-    {KEY(missing, ALL, "what a NaN feature means"), "error", AMONG(nn__missing_names)},
+    {KEY(missing, ALL, "what a NaN feature means"), "auto", AMONG(nn__missing_names)},
     {KEY(class_weight, ALL, "give the classes equal weight"), "none", AMONG(class_weights)},
     {KEY(seed, ALL, "the seed of all random draws"), "0", FROM(INTEGER, 0, 0x1p63)},
     {KEY(threads, ALL, "the most threads of the library's own"), "auto", FROM(INTEGER, 1, 1024)},
+    {KEY(series, ALL, "whether the rows are in the order of time"), "auto", AMONG(answers)},
     {KEY(warmup_rows, ALL, "the first rows that a stream keeps"), "4096", FROM(INTEGER, 0, 1 << 20)},
 
     {KEY(hidden, ELM, "hidden units"), "auto", FROM(SIZES, 1, NN__MAX_ELM_UNITS), .most_sizes = 1},
@@ -66,7 +69,10 @@ static const option table[] = {
     {KEY(schedule, MLP, "how the learning rate changes"), "cosine", AMONG(schedules)},
     {KEY(momentum, MLP, "SGD's momentum, and Adam's beta 1"), "0.9", FROM(REAL, 0, 0.9999)},
     {KEY(weight_decay, MLP, "the penalty on squared weights"), "auto", FROM(REAL, 0, 1e100)},
-    {KEY(validation_fraction, MLP, "the share of rows held out"), "0", FROM(REAL, 0, 0.9)},
+    {KEY(validation_fraction, MLP, "the share of rows held out"), "auto", FROM(REAL, 0, 0.9)},
+    {KEY(members, MLP, "networks to average"), "auto", FROM(INTEGER, 1, NN__MAX_MEMBERS)},
+    {KEY(tolerance, MLP, "the least gain that patience counts"), "0", FROM(REAL, 0, 1e100)},
+    {KEY(loss, MLP, "what a regressor minimises"), "squared_error", AMONG(losses)},
 
     {KEY(learning_rate, PERCEPTRON, "the size of an update"), "1", FROM(REAL, 1e-100, 1e100)},
     {KEY(average, PERCEPTRON, "predict with the mean weights"), "1", FROM(INTEGER, 0, 1)},

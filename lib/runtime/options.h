@@ -9,7 +9,8 @@ enum { NN__AUTO = -1 };
 
 enum { NN__SCALE_STANDARD, NN__SCALE_NONE };
 enum { NN__PRECISION_AUTO }; /* or NN_F32, NN_F64 */
-enum { NN__MISSING_ERROR, NN__MISSING_MEAN };
+enum { NN__MISSING_ERROR, NN__MISSING_MEAN, NN__MISSING_AUTO };
+enum { NN__SERIES_AUTO, NN__SERIES_YES, NN__SERIES_NO };
 enum { NN__UNWEIGHTED, NN__BALANCED };
 enum { NN__INIT_DATA, NN__INIT_NORMAL, NN__INIT_UNIFORM };
 enum { NN__SOLVER_AUTO, NN__SOLVER_SVD, NN__SOLVER_GRAM, NN__SOLVER_GRAM8, NN__N_SOLVERS };
@@ -29,13 +30,14 @@ typedef struct nn__sizes {
 } nn__sizes;
 
 typedef struct nn__options {
-    int64_t task, scale, precision, missing, class_weight, seed, threads, warmup_rows;
+    int64_t task, scale, precision, missing, class_weight, seed, threads, warmup_rows, series;
     nn__sizes hidden;
     int64_t activation;
     int64_t init, solver, defer_solve;
     double ridge, forgetting;
-    int64_t epochs, batch_size, optimizer, schedule, shuffle, average, patience, warm_start;
-    double learning_rate, momentum, weight_decay, validation_fraction;
+    int64_t epochs, batch_size, optimizer, schedule, shuffle, average, patience, warm_start,
+        members, loss;
+    double learning_rate, momentum, weight_decay, validation_fraction, tolerance;
 } nn__options;
 
 enum { NN__TEXT_SIZE = 1024 };

@@ -6,8 +6,9 @@
 #include <float.h>
 #include <stdatomic.h>
 
-/* A single row whose layers are no wider than this lives on the stack. */
-enum { STACK_VALUES = 1024 };
+/* A single row lives on the stack if its values, and those of each layer, take no more than this.
+ */
+enum { STACK_BYTES = 8192 };
 
 typedef enum { FINE, BAD_FEATURE, BAD_SCORE } outcome;
 
@@ -200,13 +201,14 @@ static void plan(batch *b)
     const nn_matrix *x = b->request->x;
     const bool needs_hidden = b->request->what == NN__HIDDEN || b->request->what == NN__INTERVALS;
     const int64_t transposed_rows = nn__transposed_rows(predictor->kernels);
-    const bool is_sparse = nn__is_thin_csr(x, &predictor->encoder);
+    const bool is_sparse = nn__tiles_for(x, &predictor->encoder) == NN__SPARSE_TILES;
     const bool transposes = !is_sparse && !needs_hidden && x->rows >= transposed_rows &&
                             nn__gains_by_transposing(predictor);
     b->tiles = is_sparse ? NN__SPARSE_TILES : transposes ? NN__TRANSPOSED_TILES : NN__DENSE_TILES;
     b->tile_rows = transposes ? transposed_rows : nn__min(nn__tile_rows(predictor), x->rows);
 
-    const double row_values = is_sparse ? nn__stored_values(x) / (double)x->rows : (double)x->cols;
+    const double row_values = is_sparse ? nn__stored_values(x) / (double)x->rows
+                                        : (double)nn__n_values(&predictor->encoder);
     const double row_work = nn__predictor_work(predictor, row_values) -
                             (transposes ? nn__padding_work(predictor) : 0) +
                             (double)(n_unknowns(b) * n_unknowns(b));
@@ -252,43 +254,58 @@ nn_status nn__predict(const nn__predictor *predictor, const nn__prediction *requ
     nn__team_run(team, b.n_workers, predict_task, &b);
     nn__team_stop(team);
     if (b.outcome == BAD_FEATURE)
-        return nn__fail_not_finite("x", request->x, nn__nan_rule_of(&predictor->encoder));
+        return nn__fail_reading(&predictor->encoder, "x", request->x);
     return b.outcome == BAD_SCORE ? fail_overflow() : NN_OK;
 }
 
-static nn_status run_row(const nn__predictor *predictor, const nn_matrix *row,
-                         const nn__workspace *workspace, void *scaled, int64_t *label, void *scores)
+static nn_status run_row(const nn__predictor *predictor, const nn__tile *x,
+                         const nn__workspace *workspace, int64_t *label, const nn_output *scores)
 {
-    static const nn__rows first_row = {NULL, 0, 1};
-    if (!predictor->kernels->convert(row, first_row, &predictor->encoder.scaling, scaled, 0))
-        return nn__fail_not_finite("row", row, nn__nan_rule_of(&predictor->encoder));
-    const nn__tile tile = nn__forward(predictor, predictor->n_layers,
-                                      &(nn__tile){.rows = 1, .values = scaled}, workspace);
-    if (!predictor->kernels->are_finite(&tile, nn__n_outputs(predictor)))
+    const nn__tile tile = nn__forward(predictor, predictor->n_layers, x, workspace);
+    if (!predictor->kernels->are_finite(&tile, scores->cols))
         return fail_overflow();
     if (label) {
         nn__classes_of(predictor, &tile, label);
         *label = predictor->output.labels.values[*label];
     }
-    if (scores)
-        write_scores(predictor, &tile, &(nn_output){row->type, 1, nn__n_outputs(predictor), scores},
-                     0);
+    if (scores->values)
+        write_scores(predictor, &tile, scores, 0);
     return NN_OK;
+}
+
+/* Its own frame keeps that of the usual row small. */
+__attribute__((noinline)) static nn_status run_large_row(const nn__predictor *predictor,
+                                                         const nn_matrix *row, int64_t *label,
+                                                         const nn_output *scores)
+{
+    nn__room room;
+    NN__SCRATCH arena = nn__arena_in(&room);
+    const nn__tile_kind tiles = nn__tiles_for(row, &predictor->encoder);
+    nn__reader reader =
+        nn__reader_create(&arena, row, predictor->kernels, &predictor->encoder, 1, tiles);
+    const nn__workspace workspace = nn__workspace_create(&arena, predictor, 1, tiles);
+    NN__TRY(arena.status);
+    if (!nn__read(&reader, (nn__rows){NULL, 0, 1}))
+        return nn__fail_reading(&predictor->encoder, "row", row);
+    return run_row(predictor, &reader.tile, &workspace, label, scores);
 }
 
 nn_status nn__predict_row(const nn__predictor *predictor, const nn_matrix *row, int64_t *label,
                           void *scores)
 {
-    if (row->cols <= STACK_VALUES && nn__widest_layer(predictor) <= STACK_VALUES &&
-        predictor->layers->kind == NN__DENSE_LAYER) {
-        _Alignas(NN__PANEL_BYTES) double room[2][STACK_VALUES];
-        return run_row(predictor, row, &(nn__workspace){{room[0], room[1]}, NULL}, room[1], label,
-                       scores);
-    }
-    NN__SCRATCH arena = {0};
-    const nn__workspace workspace = nn__workspace_create(&arena, predictor, 1, NN__DENSE_TILES);
-    void *scaled = nn__allocate(&arena, 1, nn__stride(predictor->kernels, row->cols),
-                                predictor->kernels->size);
-    NN__TRY(arena.status);
-    return run_row(predictor, row, &workspace, scaled, label, scores);
+    const nn__encoder *encoder = &predictor->encoder;
+    const nn_output output = {row->type, 1, nn__n_outputs(predictor), scores};
+    const int64_t widest = nn__max(nn__n_values(encoder), nn__widest_layer(predictor));
+    const bool may_be_sparse =
+        encoder->is_compact ||
+        (encoder->tables.count > 0 && nn__tiles_for(row, encoder) == NN__SPARSE_TILES);
+    if (widest * predictor->kernels->size > STACK_BYTES ||
+        predictor->layers->kind == NN__SPARSE_LAYER || may_be_sparse)
+        return run_large_row(predictor, row, label, &output);
+
+    _Alignas(NN__PANEL_BYTES) char room[2][STACK_BYTES + NN__PANEL_BYTES];
+    if (!nn__encode_rows(encoder, predictor->kernels, row, (nn__rows){NULL, 0, 1}, room[1], 0))
+        return nn__fail_reading(encoder, "row", row);
+    return run_row(predictor, &(nn__tile){.rows = 1, .values = room[1]},
+                   &(nn__workspace){{room[0], room[1]}, NULL}, label, &output);
 }

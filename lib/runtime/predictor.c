@@ -5,7 +5,7 @@
 nn__predictor nn__predictor_copy(nn__arena *arena, const nn__predictor *predictor)
 {
     nn__predictor copy = *predictor;
-    copy.encoder = nn__encoder_copy(arena, &predictor->encoder);
+    copy.encoder = nn__encoder_copy(arena, &predictor->encoder, predictor->kernels->type);
     copy.layers = nn__layers_copy(arena, predictor->layers, predictor->n_layers);
     copy.output = nn__output_copy(arena, &predictor->output, nn__n_outputs(predictor));
     return copy;
@@ -23,10 +23,10 @@ double nn__predictor_work(const nn__predictor *predictor, double row_values)
 {
     /* Reading a value or activating a unit costs about as much as this many multiply-adds. */
     const double elementwise = 8;
-    const double density = (row_values + 1) / (double)(predictor->encoder.n_features + 1);
+    const double density = (row_values + 1) / (double)(nn__n_values(&predictor->encoder) + 1);
     double work = elementwise * row_values;
     for (int64_t i = 0; i < predictor->n_layers; i++)
-        work += nn__layer_work(&predictor->layers[i]) * (i == 0 ? density : 1) +
+        work += nn__layer_work(&predictor->layers[i]) * (i == 0 ? fmin(density, 1) : 1) +
                 elementwise * (double)predictor->layers[i].n_units;
     return work * (double)predictor->kernels->size / sizeof(float);
 }
@@ -44,12 +44,34 @@ static bool scales_targets(const nn__predictor *predictor, int64_t layer)
     return predictor->output.task == NN__REGRESS && layer == predictor->n_layers - 1;
 }
 
-void nn__unit_to_caller(const nn__predictor *predictor, int64_t layer, int64_t unit,
+nn_status nn__require_plain(const nn__predictor *predictor, const char *option)
+{
+    const nn__tables *tables = &predictor->encoder.tables;
+    bool has_gaps = false;
+    for (int64_t k = 0; k < tables->count; k++) {
+        const nn__table *table = &tables->each[k];
+        if (table->kind == NN__CATEGORY_TABLE)
+            return nn__fail(NN_ERROR_STATE,
+                            "the model has no plain weights, since column %lld is a category: for "
+                            "those, encode it as numbers and set %s",
+                            LLD(table->column), option);
+        has_gaps |= table->flags[table->n_rows - 1] >= 0;
+    }
+    if (tables->count == 0 && tables->n_members == 1)
+        return NN_OK;
+    return nn__fail(NN_ERROR_STATE,
+                    "the model has no plain weights, since it is more than layers on scaled "
+                    "columns: for those, set %s%s",
+                    option, has_gaps && !strstr(option, "missing") ? ", with missing = mean" : "");
+}
+
+void nn__get_plain_unit(const nn__predictor *predictor, int64_t layer, int64_t unit,
                         double *weights)
 {
-    const int64_t n = predictor->layers[layer].n_inputs;
+    const int64_t n = nn__plain_inputs(predictor, layer);
+    nn__layer_get_unit(&predictor->layers[layer], unit, layer == 0 ? weights + n + 1 : weights);
     if (layer == 0)
-        nn__fold_encoder_in(&predictor->encoder, weights);
+        nn__fold_encoder_in(&predictor->encoder, weights + n + 1, weights);
     if (scales_targets(predictor, layer)) {
         for (int64_t i = 0; i <= n; i++)
             weights[i] *= predictor->output.targets.scale[unit];
@@ -57,8 +79,8 @@ void nn__unit_to_caller(const nn__predictor *predictor, int64_t layer, int64_t u
     }
 }
 
-void nn__unit_from_caller(const nn__predictor *predictor, int64_t layer, int64_t unit,
-                          double *weights)
+static void unit_from_caller(const nn__predictor *predictor, int64_t layer, int64_t unit,
+                             double *weights)
 {
     const int64_t n = predictor->layers[layer].n_inputs;
     if (layer == 0)
@@ -86,7 +108,7 @@ nn_status nn__predictor_adopt_layer(nn__arena *scratch, const nn__predictor *pre
 
     for (int64_t unit = 0; unit < layer->n_units; unit++) {
         nn__layer_get_unit(given, unit, weights);
-        nn__unit_from_caller(predictor, index, unit, weights);
+        unit_from_caller(predictor, index, unit, weights);
         for (int64_t i = 0; i <= layer->n_inputs; i++)
             nn__layer_put(layer, i, unit, weights[i]);
     }
@@ -116,7 +138,7 @@ nn__workspace nn__workspace_create(nn__arena *arena, const nn__predictor *predic
 int64_t nn__tile_rows(const nn__predictor *predictor)
 {
     /* Whole register tiles, and few enough of them to stay in the cache. */
-    const int64_t widest = nn__max(nn__widest_layer(predictor), predictor->encoder.n_features);
+    const int64_t widest = nn__max(nn__widest_layer(predictor), predictor->layers->n_inputs);
     if (predictor->layers->kind == NN__SPARSE_LAYER)
         return NN__SPARSE_ROWS;
     return widest > 1 << 16 ? 12 : 48;
@@ -127,6 +149,8 @@ bool nn__gains_by_transposing(const nn__predictor *predictor)
     /* A sparse layer transposes its inputs either way, but its many units are read again for
      * every few outputs. */
     const int64_t n_features = predictor->encoder.n_features;
+    if (predictor->encoder.tables.count > 0 || predictor->encoder.tables.n_members > 1)
+        return false;
     if (predictor->layers->kind == NN__SPARSE_LAYER)
         return nn__n_outputs(predictor) < 32;
 

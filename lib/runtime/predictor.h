@@ -38,12 +38,20 @@ double nn__predictor_work(const nn__predictor *predictor, double row_values);
 /* The part of that work which goes to padding, and which a transposed tile is spared. */
 double nn__padding_work(const nn__predictor *predictor);
 
-/* Converts a unit's weights and bias, as nn__layer_get_unit lays them out, between the predictor's
- * units and the caller's. Only the first and last layers differ. */
-void nn__unit_to_caller(const nn__predictor *predictor, int64_t layer, int64_t unit,
+/* Fails unless it is a chain of whole layers on scaled columns, whose weights a caller can use.
+ * `option` is the one that asks for such a network. */
+nn_status nn__require_plain(const nn__predictor *predictor, const char *option);
+
+/* The inputs of a plain predictor's layer, as the caller counts them. */
+static inline int64_t nn__plain_inputs(const nn__predictor *predictor, int64_t layer)
+{
+    return layer == 0 ? predictor->encoder.n_features : predictor->layers[layer].n_inputs;
+}
+
+/* Sets a unit's weights and then its bias, in the caller's units. `weights` has room for twice as
+ * many values. */
+void nn__get_plain_unit(const nn__predictor *predictor, int64_t layer, int64_t unit,
                         double *weights);
-void nn__unit_from_caller(const nn__predictor *predictor, int64_t layer, int64_t unit,
-                          double *weights);
 
 /* Fills layer `index` from a layer of the same shape in the caller's units. */
 nn_status nn__predictor_adopt_layer(nn__arena *scratch, const nn__predictor *predictor,

@@ -15,14 +15,16 @@ typedef struct nn__reader {
     nn__tile_kind kind;
     nn__tile tile;
     double *spread_rows;    /* CSR rows on their way to a dense tile */
-    nn__entry *row_entries; /* one row on its way to a sparse tile */
+    nn__entry *row_entries; /* one row on its way to a sparse tile, and then its flags */
+    nn__entry *row_flags;
 } nn__reader;
 
-/* Any kind of tile can be read from either format. NN__DENSE_TILES are padded with zeros. */
+/* Any kind of tile that the encoder gives can be read from either format. NN__DENSE_TILES with no
+ * learnt values are padded with zeros. */
 nn__reader nn__reader_create(nn__arena *arena, const nn_matrix *x, const nn__kernels *kernels,
                              const nn__encoder *encoder, int64_t most_rows, nn__tile_kind kind);
 
-/* Fills reader->tile. Returns false if a value was not finite. */
+/* Fills reader->tile. Returns false if a cell was refused. */
 bool nn__read(nn__reader *reader, nn__rows rows);
 
 /* By index. */
@@ -34,5 +36,8 @@ static inline bool nn__is_thin(double entries, int64_t cols)
     return cols >= 64 && entries * 10 < (double)cols;
 }
 
-/* Whether a view's format and size say so. `encoder` may be NULL. */
-bool nn__is_thin_csr(const nn_matrix *x, const nn__encoder *encoder);
+/* NN__SPARSE_TILES or NN__DENSE_TILES, by a view's format and size. `encoder` may be NULL. */
+nn__tile_kind nn__tiles_for(const nn_matrix *x, const nn__encoder *encoder);
+
+/* The failure for an `x` in which a cell was refused. */
+nn_status nn__fail_reading(const nn__encoder *encoder, const char *name, const nn_matrix *x);

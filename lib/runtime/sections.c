@@ -70,24 +70,39 @@ static void archive_names(nn__archive *archive, nn_model *model)
     nn__archive_close(archive);
 }
 
+/* Each hidden layer is grouped by member, but for a first one that reads nothing of its own. */
+static bool has_shape_of(const nn__kind *kind, const nn__predictor *predictor)
+{
+    const nn__tables *tables = &predictor->encoder.tables;
+    const bool is_mlp = kind->other_layer_kind == NN__GROUPED_LAYER;
+    bool has =
+        predictor->n_layers >= kind->fewest_layers && predictor->n_layers <= kind->most_layers &&
+        predictor->layers->n_units <= kind->most_units &&
+        nn__output_layer(predictor)->activation == NN__IDENTITY &&
+        (is_mlp ||
+         (tables->n_members == 1 && tables->n_learnt == 0 && !predictor->encoder.is_compact));
+    for (int64_t i = 0; i < predictor->n_layers; i++) {
+        const nn__layer *layer = &predictor->layers[i];
+        const bool is_hidden = i < predictor->n_layers - 1;
+        const bool is_grouped =
+            is_hidden && tables->n_members > 1 && (i > 0 || tables->n_learnt > 0);
+        has &= (layer->kind == NN__DENSE_LAYER || layer->kind == kind->other_layer_kind) &&
+               layer->n_groups == (is_grouped ? tables->n_members : 1) &&
+               layer->n_shared == (is_grouped && i == 0 ? tables->n_shared : 0) &&
+               (!is_hidden || tables->n_members == 1 ||
+                layer->n_units % (16 * tables->n_members) == 0);
+    }
+    return has;
+}
+
 static void archive_layers(nn__archive *archive, nn__arena *arena, const nn__kind *kind,
                            nn__predictor *predictor)
 {
-    int64_t precision = archive->is_reading ? NN_F64 : predictor->kernels->type;
-    nn__archive_integer(archive, &precision, NN_F32, NN_F64, "precision");
     nn__archive_integer(archive, &predictor->readiness, 0, NN__N_READINESSES - 1, "readiness");
-    if (archive->is_reading)
-        predictor->kernels = nn__kernels_for((int32_t)precision);
-    nn__archive_layers(archive, arena, predictor->kernels, predictor->encoder.n_features,
+    nn__archive_layers(archive, arena, predictor->kernels, nn__n_values(&predictor->encoder),
                        &predictor->n_layers, &predictor->layers);
     if (nn__archive_allocated(archive, arena))
-        nn__archive_expect(archive,
-                           predictor->n_layers >= kind->fewest_layers &&
-                               predictor->n_layers <= kind->most_layers &&
-                               predictor->layers->n_units <= kind->most_units &&
-                               predictor->layers->kind <= kind->last_layer_kind &&
-                               nn__output_layer(predictor)->activation == NN__IDENTITY,
-                           "shape of the layers");
+        nn__archive_expect(archive, has_shape_of(kind, predictor), "shape of the layers");
     nn__archive_close(archive);
 }
 
@@ -121,6 +136,8 @@ static void archive_curve(nn__archive *archive, nn__arena *arena, int64_t length
 static void archive_report(nn__archive *archive, nn__arena *arena, nn__report *report)
 {
     nn__archive_integer(archive, &report->scale, 0, NN__SCALE_GIVEN, "scale");
+    nn__archive_integer(archive, &report->missing, 0, NN__MISSING_AUTO, "missing");
+    nn__archive_integer(archive, &report->validation, 0, NN__N_VALIDATIONS - 1, "validation");
     nn__archive_flag(archive, &report->is_sparse, "sparseness");
     nn__archive_reals(archive, &report->ridge, 1, 0, "ridge");
     nn__archive_integer(archive, &report->rows_seen, 0, NN__MAX_COUNT, "number of rows");
@@ -132,6 +149,7 @@ static void archive_report(nn__archive *archive, nn__arena *arena, nn__report *r
     archive_curve(archive, arena, report->n_epochs, &report->losses);
     archive_curve(archive, arena, report->n_epochs, &report->validation_losses);
     archive_curve(archive, arena, report->n_epochs, &report->updates);
+    archive_curve(archive, arena, report->n_epochs, &report->validation_scores);
     nn__archive_expect(archive, report->losses || report->n_epochs == 0, "curve");
     nn__archive_close(archive);
 }
@@ -142,8 +160,19 @@ static void archive_fitted(nn__archive *archive, const nn__kind *kind, nn__fitte
     nn__arena *arena = &fitted->arena;
     nn__predictor *predictor = &fitted->predictor;
     nn__output_stage *output = &predictor->output;
-    nn__encoder_archive(archive, arena, &predictor->encoder);
+    nn__encoder *encoder = &predictor->encoder;
+    int64_t precision = archive->is_reading ? NN_F64 : predictor->kernels->type;
+    nn__archive_integer(archive, &precision, NN_F32, NN_F64, "precision");
+    if (archive->is_reading)
+        predictor->kernels = nn__kernels_for((int32_t)precision);
+    nn__encoder_archive(archive, arena, encoder);
     nn__archive_close(archive);
+    if (nn__archive_open(archive, NN__TABLES_SECTION,
+                         encoder->tables.count > 0 || encoder->tables.n_members > 1 ||
+                             encoder->is_compact)) {
+        nn__encoder_archive_tables(archive, arena, encoder, (int32_t)precision);
+        nn__archive_close(archive);
+    }
     if (nn__archive_require(archive, NN__LAYERS_SECTION))
         archive_layers(archive, arena, kind, predictor);
     if (nn__archive_require(archive, NN__OUTPUT_SECTION)) {
@@ -161,6 +190,20 @@ static void archive_fitted(nn__archive *archive, const nn__kind *kind, nn__fitte
         archive_report(archive, arena, &fitted->report);
 }
 
+/* The levels and the tables must agree on which columns are categories. */
+static bool has_tables_for_levels(const nn_model *model)
+{
+    const nn__tables *tables = &model->fitted->predictor.encoder.tables;
+    int64_t n_found = 0;
+    NN__FOR_EACH_TABLE (table, tables) {
+        if ((table->kind == NN__CATEGORY_TABLE) !=
+            (nn__find_levels(&model->categories, table->column) != NULL))
+            return false;
+        n_found += table->kind == NN__CATEGORY_TABLE;
+    }
+    return n_found == model->categories.count;
+}
+
 void nn__archive_model(nn__archive *archive, nn_model *model)
 {
     if (nn__archive_require(archive, NN__OPTIONS_SECTION)) {
@@ -169,11 +212,17 @@ void nn__archive_model(nn__archive *archive, nn_model *model)
     }
     if (nn__archive_open(archive, NN__NAMES_SECTION, model->names))
         archive_names(archive, model);
+    if (nn__archive_open(archive, NN__LEVELS_SECTION, model->categories.count > 0)) {
+        nn__categories_archive(archive, &model->categories);
+        nn__archive_close(archive);
+    }
     if (nn__archive_open(archive, NN__ENCODER_SECTION, model->fitted)) {
         if (archive->is_reading)
             archive->status = nn__fitted_create(&model->fitted);
         if (nn__archive_ok(archive))
             archive_fitted(archive, &nn__kinds[model->kind], model->fitted);
+        if (archive->is_reading && nn__archive_ok(archive))
+            nn__archive_expect(archive, has_tables_for_levels(model), "levels");
     }
     nn__archive_expect(archive, model->fitted || !archive->found[NN__LAYERS_SECTION],
                        "list of sections");

@@ -114,20 +114,49 @@ nn_status nn__write_vector(const char *name, const void *values, int32_t type, i
     return NN_OK;
 }
 
-static nn_status fail_value(const char *name, double value, int64_t row, int64_t col, double limit,
-                            nn__nan_rule nan)
+nn_status nn__fail_cell(const char *name, nn__cell cell, double limit, nn__nan_rule nan)
 {
-    if (isfinite(value))
+    if (isfinite(cell.value))
         return nn__fail(NN_ERROR_DATA, "%s has %g at row %lld, column %lld; the limit is %g", name,
-                        value, LLD(row), LLD(col), limit);
-    const bool can_be_filled = isnan(value) && nan == NN__NAN_NOT_FILLED;
+                        cell.value, LLD(cell.row), LLD(cell.col), limit);
+    const bool can_be_filled = isnan(cell.value) && nan == NN__NAN_NOT_FILLED;
     return nn__fail(NN_ERROR_DATA, "%s has %s at row %lld, column %lld%s", name,
-                    isnan(value) ? "NaN" : "infinity (Inf)", LLD(row), LLD(col),
-                    can_be_filled ? "; to fill it in, fit with missing = mean" : "");
+                    isnan(cell.value) ? "NaN" : "infinity (Inf)", LLD(cell.row), LLD(cell.col),
+                    can_be_filled ? "; to accept it, train on rows with gaps under missing = auto, "
+                                    "or fit with missing = mean"
+                                  : "");
 }
 
-/* A quick look at the usual views, in loops that the compiler puts in vectors. */
-static bool are_plainly_within(const nn_matrix *view, double limit)
+nn__cell nn__find_refused_cell(const nn_matrix *view,
+                               bool (*accepts)(const void *context, int64_t col, double value),
+                               const void *context)
+{
+    const bool is_dense = view->format == NN_DENSE;
+    for (int64_t i = 0; i < view->rows; i++) {
+        const int64_t end = is_dense ? view->cols : nn__row_start(view, i + 1);
+        for (int64_t k = is_dense ? 0 : nn__row_start(view, i); k < end; k++) {
+            const nn__cell cell = {i, is_dense ? k : nn__csr_index(view, view->col_indices, k),
+                                   is_dense ? nn__value(view, i, k)
+                                            : nn__load(view->values, view->type, k)};
+            if (!accepts(context, cell.col, cell.value))
+                return cell;
+        }
+    }
+    return (nn__cell){.row = -1};
+}
+
+static bool is_within(const void *limit, int64_t col, double value)
+{
+    (void)col;
+    return fabs(value) <= *(const double *)limit;
+}
+
+static bool is_within_or_nan(const void *limit, int64_t col, double value)
+{
+    return isnan(value) || is_within(limit, col, value);
+}
+
+bool nn__are_plainly_within(const nn_matrix *view, double limit)
 {
     int64_t n_beyond = view->format != NN_DENSE || view->col_stride != 1 || limit < FLT_MAX;
     for (int64_t i = 0; n_beyond == 0 && i < view->rows; i++) {
@@ -142,27 +171,11 @@ static bool are_plainly_within(const nn_matrix *view, double limit)
 
 nn_status nn__check_values(const char *name, const nn_matrix *view, double limit, nn__nan_rule nan)
 {
-    if (are_plainly_within(view, limit))
+    if (nn__are_plainly_within(view, limit))
         return NN_OK;
-    const bool is_dense = view->format == NN_DENSE;
-    for (int64_t i = 0; i < view->rows; i++) {
-        const int64_t end = is_dense ? view->cols : nn__row_start(view, i + 1);
-        for (int64_t k = is_dense ? 0 : nn__row_start(view, i); k < end; k++) {
-            const double x =
-                is_dense ? nn__value(view, i, k) : nn__load(view->values, view->type, k);
-            if (fabs(x) <= limit || (nan == NN__NAN_FILLED && isnan(x)))
-                continue;
-            const int64_t col = is_dense ? k : nn__csr_index(view, view->col_indices, k);
-            return fail_value(name, x, i, col, limit, nan);
-        }
-    }
-    return NN_OK;
-}
-
-nn_status nn__fail_not_finite(const char *name, const nn_matrix *x, nn__nan_rule nan)
-{
-    NN__TRY(nn__check_values(name, x, DBL_MAX, nan));
-    return nn__fail(NN_ERROR_DATA, "%s has repeated CSR columns whose sum overflows", name);
+    const nn__cell cell =
+        nn__find_refused_cell(view, nan == NN__NAN_FILLED ? is_within_or_nan : is_within, &limit);
+    return cell.row < 0 ? NN_OK : nn__fail_cell(name, cell, limit, nan);
 }
 
 nn_status nn__fail_label_type(const char *name, int64_t label)

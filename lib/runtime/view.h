@@ -22,11 +22,24 @@ nn_status nn__write_vector(const char *name, const void *values, int32_t type, i
 /* What NaN is in a view. Only features can have it filled in, which a refusal then points out. */
 typedef enum { NN__NAN_REFUSED, NN__NAN_NOT_FILLED, NN__NAN_FILLED } nn__nan_rule;
 
+/* A quick look at the usual views. False only says that nn__check_values must look closer. */
+bool nn__are_plainly_within(const nn_matrix *view, double limit);
+
 /* Fails at the first value whose magnitude is above `limit`, or at a NaN that is not filled. */
 nn_status nn__check_values(const char *name, const nn_matrix *view, double limit, nn__nan_rule nan);
 
-/* The failure for an `x` in which a reader found a value that is not finite. */
-nn_status nn__fail_not_finite(const char *name, const nn_matrix *x, nn__nan_rule nan);
+typedef struct nn__cell {
+    int64_t row, col;
+    double value;
+} nn__cell;
+
+/* The first stored cell that is not accepted, or one whose row is -1. */
+nn__cell nn__find_refused_cell(const nn_matrix *view,
+                               bool (*accepts)(const void *context, int64_t col, double value),
+                               const void *context);
+
+/* The failure for a cell that is not finite, or is beyond `limit`. */
+nn_status nn__fail_cell(const char *name, nn__cell cell, double limit, nn__nan_rule nan);
 
 /* The failure for a label that an output's type cannot hold. */
 nn_status nn__fail_label_type(const char *name, int64_t label);
@@ -52,6 +65,19 @@ static inline int64_t nn__csr_index(const nn_matrix *csr, const void *indices, i
 static inline int64_t nn__row_start(const nn_matrix *csr, int64_t row)
 {
     return nn__csr_index(csr, csr->row_starts, row);
+}
+
+/* Of either format. In CSR it costs a search of the row. */
+static inline double nn__cell_at(const nn_matrix *view, int64_t row, int64_t col)
+{
+    if (view->format == NN_DENSE)
+        return nn__value(view, row, col);
+    double sum = 0;
+    for (int64_t k = nn__row_start(view, row); k < nn__row_start(view, row + 1); k++)
+        sum += nn__csr_index(view, view->col_indices, k) == col
+                   ? nn__load(view->values, view->type, k)
+                   : 0;
+    return sum;
 }
 
 /* The values that a view stores. */

@@ -7,11 +7,12 @@
 
 int32_t nn__choose_precision(const nn__job *job, const nn__dataset *data)
 {
-    int32_t precision = (int32_t)job->options->precision;
-    if (precision == NN__PRECISION_AUTO)
-        precision = data->x.type == NN_F32 ? NN_F32 : NN_F64;
-    return nn__learner_type_of(job->model)->needs(job, data->role, precision).float64 ? NN_F64
-                                                                                      : precision;
+    const nn__needs needs = nn__learner_type_of(job->model)->needs(job, data, NN_F64);
+    if (needs.float64)
+        return NN_F64;
+    if (job->options->precision != NN__PRECISION_AUTO)
+        return (int32_t)job->options->precision;
+    return data->x.type == NN_F32 || needs.prefers_float32 ? NN_F32 : NN_F64;
 }
 
 static nn_status start_and_fit(nn__job *job, nn__dataset data, bool creates_layers)
@@ -20,8 +21,8 @@ static nn_status start_and_fit(nn__job *job, nn__dataset data, bool creates_laye
     nn__fitted *fitted = job->fitted;
     fitted->report.rows_seen = data.x.rows;
     fitted->report.validation_error = NAN;
-    if (type->needs(job, data.role, fitted->predictor.kernels->type).distinct_rows)
-        NN__TRY(nn__merge_copies(&job->scratch, &fitted->predictor.encoder, &data));
+    if (type->needs(job, &data, fitted->predictor.kernels->type).distinct_rows)
+        NN__TRY(nn__merge_copies(&job->scratch, &data));
     if (creates_layers)
         NN__TRY(type->create_layers(job, fitted, &data));
     NN__TRY(type->start(job, fitted));
@@ -31,21 +32,26 @@ static nn_status start_and_fit(nn__job *job, nn__dataset data, bool creates_laye
 nn_status nn__fit_afresh(nn__job *job, nn__dataset *data, int32_t precision)
 {
     const nn__options *options = job->options;
-    const nn__needs needs = nn__learner_type_of(job->model)->needs(job, data->role, precision);
-    NN__TRY(nn__check_layer_size(data->x.cols, needs.dense_units));
+    const nn__needs needs = nn__learner_type_of(job->model)->needs(job, data, precision);
+    if (data->x.format == NN_DENSE)
+        NN__TRY(nn__check_layer_size(data->x.cols, needs.dense_units));
     NN__TRY(nn__fitted_create(&job->fitted));
     nn__fitted *fitted = job->fitted;
     nn__predictor *predictor = &fitted->predictor;
     predictor->kernels = nn__kernels_for(precision);
     predictor->encoder = nn__encoder_create(&fitted->arena, data->x.cols, precision);
-    predictor->encoder.scaling.fills = options->missing == NN__MISSING_MEAN;
     predictor->output = nn__output_create(&fitted->arena, data->task, data->labels, data->y.cols);
     NN__TRY(nn__add_learner(job->model, (nn__random){options->seed}, fitted));
 
     fitted->report.scale = options->scale;
-    NN__TRY(nn__standardize_features(&job->scratch, job->team, data,
-                                     nn__is_scaled(fitted) ? needs.scaling : (nn__standardizing){0},
-                                     &predictor->encoder));
+    fitted->report.missing = options->missing;
+    nn__encoding how = needs.encoding;
+    how.centers &= nn__is_scaled(fitted);
+    how.scales &= nn__is_scaled(fitted);
+    how.is_given = job->model->training->given.n_layers > 0;
+    how.missing = options->missing;
+    NN__TRY(nn__fit_encoder(&fitted->arena, job->team, data, &job->model->categories, how,
+                            precision, &predictor->encoder));
     if (data->task == NN__REGRESS && nn__is_scaled(fitted))
         NN__TRY(nn__standardize_targets(&job->scratch, data, predictor->output.targets));
     fitted->report.is_sparse = data->tiles == NN__SPARSE_TILES;
@@ -78,10 +84,10 @@ static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)
     if (!is_warm)
         return nn__fit_afresh(job, &data, nn__choose_precision(job, &data));
 
+    nn__growth growth;
+    NN__TRY(nn__plan_for(job, model->fitted, &data, &growth));
     NN__TRY(nn__copy_learnt(model, &job->fitted));
-    NN__TRY(
-        nn__make_room_for(job, job->fitted, &data,
-                          nn__may_vary_constant_columns(&data, &model->fitted->predictor.encoder)));
+    NN__TRY(nn__make_room_for(job, job->fitted, &growth, &data));
     return start_and_fit(job, data, false);
 }
 

@@ -35,20 +35,22 @@ static nn_status check_place(const nn_model *model, const nn__layer *layers, int
     return nn__check_layer_size(weights->rows, weights->cols);
 }
 
-/* A float64 copy of a layer, in the caller's units if it belongs to `network`. */
+/* A float64 copy of a layer, in the caller's units if it belongs to `predictor`. */
 static nn_status copy_for_caller(nn__arena *arena, const nn__predictor *predictor, int64_t index,
                                  const nn__layer *layer, nn__layer *copy)
 {
-    NN__TRY(nn__check_layer_size(layer->n_inputs, layer->n_units));
-    *copy = nn__layer_create(arena, nn__kernels_for(NN_F64), layer->n_inputs, layer->n_units);
+    const int64_t n_inputs = predictor ? nn__plain_inputs(predictor, index) : layer->n_inputs;
+    NN__TRY(nn__check_layer_size(n_inputs, layer->n_units));
+    *copy = nn__layer_create(arena, nn__kernels_for(NN_F64), n_inputs, layer->n_units);
     const nn__block *mark = arena->newest;
-    double *weights = NN__NEW(arena, double, layer->n_inputs + 1);
+    double *weights = NN__NEW(arena, double, 2 * (n_inputs + 1));
     NN__TRY(arena->status);
     for (int64_t unit = 0; unit < layer->n_units; unit++) {
-        nn__layer_get_unit(layer, unit, weights);
         if (predictor)
-            nn__unit_to_caller(predictor, index, unit, weights);
-        for (int64_t i = 0; i <= layer->n_inputs; i++)
+            nn__get_plain_unit(predictor, index, unit, weights);
+        else
+            nn__layer_get_unit(layer, unit, weights);
+        for (int64_t i = 0; i <= n_inputs; i++)
             nn__layer_put(copy, i, unit, weights[i]);
     }
     nn__arena_rewind(arena, mark);
@@ -64,6 +66,13 @@ static nn_status replace_layer(const nn_model *model, int64_t index, const nn_ma
     /* Output weights that await a solve stand for nothing. */
     const int64_t n_old = predictor ? predictor->n_layers - (predictor->readiness != NN__READY)
                                     : model->training->given.n_layers;
+    if (predictor)
+        NN__TRY(nn__require_plain(predictor, nn__kinds[model->kind].plain_option));
+    if (model->categories.count > 0)
+        return nn__fail(
+            NN_ERROR_STATE,
+            "layers that are set by hand read only numbers, but column %lld is a category",
+            LLD(model->categories.each->column));
     NN__TRY(check_place(model, old, n_old, index, weights));
     NN__TRY(nn__check_values("weights", weights, DBL_MAX, NN__NAN_REFUSED));
     NN__TRY(nn__check_values("biases", biases, DBL_MAX, NN__NAN_REFUSED));
@@ -148,6 +157,7 @@ static nn_status build_predictor(const nn_model *model, const nn__given *given, 
     const nn__encoder *trained = model->fitted ? &model->fitted->predictor.encoder : NULL;
     if (trained && trained->n_features == n_features) {
         predictor->encoder.scaling.fills = trained->scaling.fills;
+        (*result)->report.missing = model->fitted->report.missing;
         for (int64_t j = 0; j < n_features; j++)
             predictor->encoder.scaling.mean[j] = trained->scaling.mean[j];
     }

@@ -76,5 +76,5 @@ void nn__clear_curves(nn__fitted *fitted)
 {
     nn__report *report = &fitted->report;
     report->n_epochs = 0;
-    report->losses = report->validation_losses = report->updates = NULL;
+    report->losses = report->validation_losses = report->validation_scores = report->updates = NULL;
 }

@@ -8,7 +8,7 @@
 struct nn_fit_context {
     nn__arena arena; /* owns only this struct */
     nn__weighting weighting;
-    nn_matrix validation_x, validation_y; /* format 0 if there are none */
+    nn_matrix groups, validation_x, validation_y; /* format 0 if there are none */
     nn_progress_fn progress;
     void *user;
 };

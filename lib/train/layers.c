@@ -10,15 +10,19 @@ nn_status nn__create_layers(const nn__job *job, nn__fitted *fitted, const nn__si
     predictor->layers = NN__NEW(&fitted->arena, nn__layer, predictor->n_layers);
     NN__TRY(fitted->arena.status);
 
-    int64_t n_inputs = predictor->encoder.n_features;
+    const nn__tables *tables = &predictor->encoder.tables;
+    int64_t n_inputs = tables->n_shared + tables->n_learnt;
     for (int64_t i = 0; i < predictor->n_layers; i++) {
-        const int64_t n_units = i < hidden->count ? hidden->units[i] : n_outputs;
+        const bool is_hidden = i < hidden->count;
+        const int64_t n_units = is_hidden ? hidden->units[i] * tables->n_members : n_outputs;
         NN__TRY(nn__check_layer_size(n_inputs, n_units));
         predictor->layers[i] =
             nn__layer_create(&fitted->arena, predictor->kernels, n_inputs, n_units);
-        predictor->layers[i].activation =
-            i < hidden->count ? job->options->activation : NN__IDENTITY;
-        n_inputs = n_units;
+        predictor->layers[i].activation = is_hidden ? job->options->activation : NN__IDENTITY;
+        if (is_hidden && (i > 0 || tables->n_learnt > 0))
+            nn__layer_set_groups(&predictor->layers[i], tables->n_members,
+                                 i == 0 ? tables->n_shared : 0);
+        n_inputs = i + 1 < hidden->count ? hidden->units[i] : n_units;
     }
     return fitted->arena.status;
 }
@@ -34,15 +38,13 @@ nn_status nn__adopt_given_layers(nn__job *job, const nn__fitted *fitted)
     return NN_OK;
 }
 
-void nn__archive_like_layers(nn__archive *archive, nn__fitted *fitted, nn__layer **layers)
+void nn__archive_like(nn__archive *archive, nn__arena *arena, const nn__layer *like, int64_t count,
+                      nn__layer **layers)
 {
-    const nn__predictor *predictor = &fitted->predictor;
     if (archive->is_reading)
-        *layers =
-            nn__duplicate(&fitted->arena, predictor->layers, predictor->n_layers, sizeof **layers);
-    for (int64_t i = 0; i < predictor->n_layers && nn__archive_allocated(archive, &fitted->arena);
-         i++)
-        nn__archive_weights(archive, &fitted->arena, &(*layers)[i]);
+        *layers = nn__duplicate(arena, like, count, sizeof **layers);
+    for (int64_t i = 0; i < count && nn__archive_allocated(archive, arena); i++)
+        nn__archive_weights(archive, arena, &(*layers)[i]);
 }
 
 nn_status nn__fail_diverged(double learning_rate)

@@ -7,18 +7,18 @@
 typedef struct nn__learner {
     nn__random random;
     double calibration_information[3]; /* see nn__calibration */
-    double *variation;                 /* see nn__scale_varying_columns; allocated on first use */
+    double *variation;                 /* see nn__grow_encoder; allocated on first use */
     void *state;                       /* the kind's own */
 } nn__learner;
 
 /* What a learner asks of the shared code, given the options. */
 typedef struct nn__needs {
-    bool float64;
+    bool float64, prefers_float32;
     int64_t
         dense_units; /* of a first layer that is known to be dense, to refuse a huge one early */
-    nn__standardizing scaling; /* with scale = standard */
-    bool distinct_rows;        /* it judges itself by rows that it holds out */
-    bool warmup;               /* more rows would change what it chooses on the first ones */
+    nn__encoding encoding;
+    bool distinct_rows; /* it judges itself by rows that it holds out */
+    bool warmup;        /* more rows would change what it chooses on the first ones */
 } nn__needs;
 
 /* A new output is `sign` times the old output `output`. A sign of 0 is a class never seen. */
@@ -34,7 +34,7 @@ typedef struct nn__learner_type {
     bool resumes;          /* `start` can take up any predictor, so a serving model learns on */
     bool is_calibrated;    /* its scores are no logits until nn__calibrate has seen them */
     bool takes_validation; /* the caller's set */
-    nn__needs (*needs)(const nn__job *job, nn__role role, int32_t precision);
+    nn__needs (*needs)(const nn__job *job, const nn__dataset *data, int32_t precision);
 
     /* A fit is these three in turn, on a predictor that has its encoder and its output stage. */
     nn__train_fn *create_layers;
@@ -44,6 +44,8 @@ typedef struct nn__learner_type {
     nn__train_fn *update;
     /* The predictor has its new outputs already. */
     nn_status (*add_classes)(nn__fitted *fitted, const nn__output_source *sources);
+    /* The encoder has grown, by `count` shared values and perhaps by rows of its tables. */
+    nn_status (*add_inputs)(nn__fitted *fitted, int64_t count);
     /* Makes a copy of the state, which still points into the original, its own. */
     void (*copy)(nn__fitted *copy);
     void (*archive)(nn__archive *archive, nn__fitted *fitted);

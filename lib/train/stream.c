@@ -10,17 +10,16 @@
 typedef enum { DROPS_ROWS, KEEPS_ROWS, KEEPS_REFITTED_ROWS } warmup_step;
 
 /* Changes `fitted`, which is a copy unless nothing here can fail half-way. */
-static nn_status update(nn__job *job, nn__fitted *fitted, nn__dataset data, bool scales_columns)
+static nn_status update(nn__job *job, nn__fitted *fitted, const nn__growth *growth)
 {
     const nn__learner_type *type = nn__learner_type_of(job->model);
     const nn__predictor *predictor = &fitted->predictor;
+    nn__dataset data = *growth->data;
     data.role = NN__UPDATE;
-    if (fitted->report.is_sparse)
-        data.tiles = NN__SPARSE_TILES;
     const bool calibrates = type->is_calibrated && data.task != NN__REGRESS &&
                             predictor->readiness == NN__READY &&
                             data.labels.count == predictor->output.labels.count;
-    NN__TRY(nn__make_room_for(job, fitted, &data, scales_columns));
+    NN__TRY(nn__make_room_for(job, fitted, growth, &data));
 
     /* Scores from before a row is learnt are honest ones to calibrate on. */
     nn__calibration calibration = nn__calibration_of(fitted);
@@ -31,18 +30,14 @@ static nn_status update(nn__job *job, nn__fitted *fitted, nn__dataset data, bool
     return NN_OK;
 }
 
-static nn_status continue_stream(nn__job *job, nn_model *model, const nn__dataset *data)
+static nn_status continue_stream(nn__job *job, nn_model *model, const nn__growth *growth)
 {
-    /* During the warm-up, the next refit will notice a column that has begun to vary. */
     const nn__learner_type *type = nn__learner_type_of(model);
-    const bool scales_columns =
-        model->training->warmup.n_rows == 0 && !(type->is_fixed && type->is_fixed(model->fitted)) &&
-        nn__may_vary_constant_columns(data, &model->fitted->predictor.encoder);
-    if (!scales_columns && type->updates_in_place &&
-        type->updates_in_place(job, model->fitted, data))
-        return update(job, model->fitted, *data, false);
+    if (!nn__grows(growth) && type->updates_in_place &&
+        type->updates_in_place(job, model->fitted, growth->data))
+        return update(job, model->fitted, growth);
     NN__TRY(nn__copy_learnt(model, &job->fitted));
-    return update(job, job->fitted, *data, scales_columns);
+    return update(job, job->fitted, growth);
 }
 
 /* Fits afresh on the warm-up's rows, of which the last `n_taken` are the first of `data`. */
@@ -59,8 +54,9 @@ static nn_status replay(nn__job *job, nn_model *model, const nn__dataset *data, 
     const nn__dataset rest = nn__dataset_slice(data, n_taken, data->x.rows - n_taken);
     if (rest.total_weight == 0)
         return NN_OK;
-    return update(job, job->fitted, rest,
-                  nn__may_vary_constant_columns(&rest, &job->fitted->predictor.encoder));
+    nn__growth growth;
+    NN__TRY(nn__plan_for(job, job->fitted, &rest, &growth));
+    return update(job, job->fitted, &growth);
 }
 
 static nn_status begin_stream(nn__job *job, nn__warmup *warmup, nn__dataset *data,
@@ -71,15 +67,15 @@ static nn_status begin_stream(nn__job *job, nn__warmup *warmup, nn__dataset *dat
     NN__TRY(nn__job_add_threads(job, data->x.rows));
     NN__TRY(nn__fit_afresh(job, data, precision));
     if (data->x.rows >= job->options->warmup_rows ||
-        !nn__learner_type_of(job->model)->needs(job, data->role, precision).warmup)
+        !nn__learner_type_of(job->model)->needs(job, data, precision).warmup)
         return NN_OK;
     *step = KEEPS_REFITTED_ROWS;
     return nn__warmup_append(warmup, &job->scratch, data);
 }
 
-static nn_status add_to_stream(nn__job *job, nn_model *model, const nn__dataset *data,
-                               warmup_step *step)
+static nn_status add_to_stream(nn__job *job, nn_model *model, nn__growth growth, warmup_step *step)
 {
+    const nn__dataset *data = growth.data;
     nn__warmup *warmup = &model->training->warmup;
     if (warmup->n_rows > 0) {
         const int64_t room = nn__max(job->options->warmup_rows - warmup->n_rows, 0);
@@ -90,9 +86,10 @@ static nn_status add_to_stream(nn__job *job, nn_model *model, const nn__dataset 
             NN__TRY(nn__job_add_threads(job, warmup->n_rows + data->x.rows));
             return replay(job, model, data, taken.x.rows);
         }
+        growth.scales_columns = false; /* the next refit will notice them */
     }
     NN__TRY(nn__job_add_threads(job, data->x.rows));
-    return continue_stream(job, model, data);
+    return continue_stream(job, model, &growth);
 }
 
 static nn_status partial_fit(nn__job *job, nn_model *model, const nn_matrix *x, const nn_matrix *y,
@@ -112,12 +109,15 @@ static nn_status partial_fit(nn__job *job, nn_model *model, const nn_matrix *x, 
     NN__TRY(continues ? nn__open_further_rows(job, x, y, weighting, &data)
                       : nn__dataset_open(&job->scratch, x, y, job->options->task, (nn__labels){0},
                                          weighting, &data));
+    nn__growth growth = {0};
+    if (continues)
+        NN__TRY(nn__plan_for(job, model->fitted, &data, &growth));
     if (data.total_weight == 0)
         return NN_OK;
 
     nn__warmup *warmup = &model->training->warmup;
     const int64_t n_seen = continues ? model->fitted->report.rows_seen : 0;
-    NN__TRY(continues ? add_to_stream(job, model, &data, step)
+    NN__TRY(continues ? add_to_stream(job, model, growth, step)
                       : begin_stream(job, warmup, &data, step));
     if (job->is_stopped && *step != DROPS_ROWS) {
         /* The next refit must not learn the rows that this call did not count. */

@@ -114,8 +114,7 @@ static void check_rows(nn__archive *archive, const nn__predictor *predictor,
     nn_status status = nn__warmup_open(warmup, &arena, predictor->encoder.n_features,
                                        predictor->output.task, predictor->output.labels, &data);
     if (status == NN_OK)
-        status =
-            nn__check_values("x", &data.x, NN__MAX_MAGNITUDE, nn__nan_rule_of(&predictor->encoder));
+        status = nn__check_cells(&predictor->encoder, "x", &data.x, NN__MAX_MAGNITUDE);
     if (nn__archive_allocated(archive, &arena))
         nn__archive_expect(archive,
                            status == NN_OK && data.labels.count == predictor->output.labels.count &&

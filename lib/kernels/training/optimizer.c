@@ -6,17 +6,20 @@
 static const real epsilon_squared = (real)1e-16;
 static const real trickle = (real)1e-18;
 
-/* Steps `count` weights from `offset`:  g += decay w,  and then
+/* Steps `count` weights from `offset`:  g += decay w;  w -= shrink w;  and then
  *   Adam  m = b1 m + (1 - b1) g;  v = b2 v + (1 - b2) g^2;  w -= rate m / sqrt(v)
  *   SGD   m = b1 m + g;                                     w -= rate m            */
-INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t count, real decay)
+INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t count,
+                     bool are_biases)
 {
     real *weights = step->weights;
     real *first = step->first_moment;
     real *second = step->second_moment;
-    const real *gradient = step->gradient;
+    real *gradient = step->gradient;
+    const real decay = are_biases ? 0 : (real)step->decay;
+    const vreal kept = v_set(are_biases ? 1 : (real)(1 - step->shrink));
     const vreal scale = v_set((real)step->gradient_scale);
-    const vreal descent = v_set((real)-step->rate);
+    const vreal descent = v_set((real) - (are_biases ? step->bias_rate : step->rate));
     const vreal beta1 = v_set((real)step->beta1);
     const vreal beta2 = v_set((real)step->beta2);
     const vreal gain1 = v_set(is_adam ? (real)(1 - step->beta1) : 1);
@@ -33,8 +36,10 @@ INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t
             v_store(second + i, v);
             m *= v_rsqrt(v);
         }
-        v_store(weights + i, v_fma(m, descent, w));
+        v_store(weights + i, v_fma(m, descent, w * kept));
     }
+    if (step->clears_gradient || (step->touched && !are_biases))
+        memset(gradient + offset, 0, count * sizeof(real));
 }
 
 INLINE void step_panels(nn__step step, bool is_adam)
@@ -43,13 +48,10 @@ INLINE void step_panels(nn__step step, bool is_adam)
     for (int64_t panel = 0; panel < step.n_panels; panel++) {
         const int64_t start = panel * (n_weights + PANEL);
         if (!step.touched)
-            step_run(&step, is_adam, start, n_weights, (real)step.decay);
-        for (int64_t k = 0; step.touched && k < step.n_touched; k++) {
-            const int64_t offset = start + step.touched[k] * PANEL;
-            step_run(&step, is_adam, offset, PANEL, (real)step.decay);
-            memset((real *)step.gradient + offset, 0, NN__PANEL_BYTES);
-        }
-        step_run(&step, is_adam, start + n_weights, PANEL, 0); /* biases do not decay */
+            step_run(&step, is_adam, start, n_weights, false);
+        for (int64_t k = 0; step.touched && k < step.n_touched; k++)
+            step_run(&step, is_adam, start + step.touched[k] * PANEL, PANEL, false);
+        step_run(&step, is_adam, start + n_weights, PANEL, true);
     }
 }
 
@@ -73,5 +75,20 @@ void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_uni
                 v_store(g, v_fma(v_set((real)entry.value), delta, v_load(g)));
             }
         }
+    }
+}
+
+void KERNEL(drop_out)(void *values, int64_t count, double chance, uint64_t seed)
+{
+    /* Each lane adds a large odd number and mixes the sum, as SplitMix does. */
+    typedef __typeof__((vbits){0}[0]) bits;
+    const bits odd = BY_PRECISION(0x9e3779b9U, 0x9e3779b97f4a7c15U);
+    const integer threshold = (integer)((chance - 0.5) * BY_PRECISION(0x1p32, 0x1p64));
+    const vreal scale = v_set((real)(1 / (1 - chance)));
+    vbits state = (bits)seed + (vbits)v_lanes() * odd;
+    for (real *v = values; v < (real *)values + count; v += LANES, state += LANES * odd) {
+        const vbits mixed =
+            (state ^ state >> (REAL_BITS / 2)) * BY_PRECISION(0x85ebca6bU, 0xbf58476d1ce4e5b9U);
+        v_store(v, v_select((vint)mixed > threshold, v_load(v) * scale, v_set(0)));
     }
 }

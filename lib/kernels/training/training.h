@@ -20,8 +20,50 @@ typedef struct nn__step {
     void *first_moment, *second_moment; /* SGD has no second moment */
     const int64_t *touched; /* if set: step only these inputs, and zero their gradient */
     int64_t n_touched;
-    double gradient_scale, rate, decay, beta1, beta2;
+    bool clears_gradient;
+    double gradient_scale, rate, bias_rate, beta1, beta2;
+    double decay;  /* adds this times each weight to its gradient */
+    double shrink; /* takes this share off each weight, whatever its gradient */
 } nn__step;
+
+/* One table of a member of an average. Its rows, and those of its gradient, are a panel apart. */
+typedef struct nn__learnt_table {
+    int64_t width; /* 2 for curves, whose rows are interpolated; at most 8 */
+    bool is_curve;
+    const void *rows;
+    void *gradient;
+} nn__learnt_table;
+
+/* A member's inputs: the encoder's shared values, and then its own from each table, times gains. */
+typedef struct nn__learnt_inputs {
+    int64_t n_shared, n_inputs, n_tables;
+    const nn__learnt_table *tables;
+    const void *gains;
+    void *gain_gradient;
+
+    const void
+        *cells; /* for each row of the data: the shared values, and a position in each table */
+    int64_t cell_stride;
+    void *before_gains, *positions; /* of the tile in hand; the first has the tile's stride */
+} nn__learnt_inputs;
+
+/* Curves, a column of packed panels each. At knot k, one is scale (sum of its steps up to k - sum
+ * of all its steps times their shares). The row after the knots, for NaN, is its own value. */
+typedef struct nn__curves {
+    int64_t n_knots, n_panels;
+    const void *shares; /* laid out like the steps, with the scale in the last row */
+} nn__curves;
+
+/* For each of NN__POINTS points, what the rows so far say of its neighbours. */
+enum { NN__POINTS = 128 };
+
+typedef struct nn__neighbours {
+    int64_t n_dimensions;
+    _Alignas(NN__PANEL_BYTES) float points[32][NN__POINTS];
+    int32_t own_row[NN__POINTS], nearest_row[NN__POINTS]; /* the first is not its own neighbour */
+    float nearest[NN__POINTS];                            /* the squared distance */
+    uint32_t octaves[NN__POINTS]; /* bit b: some row's is about 2^(b - 24); bit 0 also for less */
+} nn__neighbours;
 
 /* The perceptron rule over one tile of rows, dense or sparse. Each output has a row of `stride`
  * weights, with the bias at n_inputs. `weighted_sum` gains each update times the rows before it. */
@@ -71,7 +113,21 @@ typedef struct nn__training_kernels {
     /* G += X' D for a sparse X. */
     void (*sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
                             nn__panels gradient);
+    /* Zeroes each value with this chance, and scales the others to keep the mean. */
+    void (*drop_out)(void *values, int64_t count, double chance, uint64_t seed);
+
+    /* Fills a tile with the inputs of some rows; and adds up the gradients, given those of the
+     * tile. */
+    void (*gather_inputs)(const nn__learnt_inputs *inputs, nn__rows rows, const nn__tile *tile);
+    void (*scatter_inputs)(const nn__learnt_inputs *inputs, const nn__tile *deltas);
+    /* Values from steps; and the steps' gradient from the values', which it zeroes. The values have
+     * one row more than the steps. */
+    void (*sum_steps)(const nn__curves *curves, const void *steps, void *values);
+    void (*step_gradient)(const nn__curves *curves, void *of_values, void *of_steps);
     const nn__gram_kernel *gram;
+
+    /* In float32 alone: meets `count` rows of 32 values, which are numbered from `first`. */
+    void (*meet_rows)(nn__neighbours *neighbours, const float *rows, int64_t count, int32_t first);
 
     /* The rest exist in float64 alone. */
 

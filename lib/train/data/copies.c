@@ -47,14 +47,14 @@ static uint64_t hash_row(const nn__dataset *data, const nn__tile *tile, int64_t 
 
 /* Sets the merged weights, and the share of rows that gave theirs away. Among so few rows, equal
  * hashes of 64 bits are equal rows. */
-static nn_status find_copies(nn__arena *arena, const nn__encoder *encoder, const nn__dataset *data,
-                             double *weights, double *share)
+static nn_status find_copies(nn__arena *arena, const nn__dataset *data, double *weights,
+                             double *share)
 {
     const int64_t n_slots = INT64_C(1) << (65 - __builtin_clzll(data->x.rows));
     const int64_t tile_rows = nn__min(TILE_ROWS, data->x.rows);
     slot *slots = NN__NEW(arena, slot, n_slots);
-    nn__reader reader = nn__reader_create(arena, &data->x, nn__kernels_for(NN_F64), encoder,
-                                          tile_rows, data->tiles);
+    nn__reader reader =
+        nn__reader_create(arena, &data->x, nn__kernels_for(NN_F64), NULL, tile_rows, data->tiles);
     NN__TRY(arena->status);
 
     int64_t n_copies = 0;
@@ -79,14 +79,13 @@ static nn_status find_copies(nn__arena *arena, const nn__encoder *encoder, const
 }
 
 /* The chance that two rows would be equal if the columns were independent. */
-static nn_status find_chance(nn__arena *arena, const nn__encoder *encoder, const nn__dataset *data,
-                             double *chance)
+static nn_status find_chance(nn__arena *arena, const nn__dataset *data, double *chance)
 {
     const int64_t cols = data->x.cols;
     const int64_t n_pairs = nn__clamp(MOST_VALUES / 4 / cols, 16, MOST_PAIRS);
     int64_t *n_different = NN__NEW(arena, int64_t, cols + data->y.cols);
     nn__reader reader =
-        nn__reader_create(arena, &data->x, nn__kernels_for(NN_F64), encoder, 2, NN__DENSE_TILES);
+        nn__reader_create(arena, &data->x, nn__kernels_for(NN_F64), NULL, 2, NN__DENSE_TILES);
     NN__TRY(arena->status);
 
     nn__random random = {0};
@@ -108,7 +107,7 @@ static nn_status find_chance(nn__arena *arena, const nn__encoder *encoder, const
     return NN_OK;
 }
 
-nn_status nn__merge_copies(nn__arena *arena, const nn__encoder *encoder, nn__dataset *data)
+nn_status nn__merge_copies(nn__arena *arena, nn__dataset *data)
 {
     if (data->x.rows > MOST_ROWS || nn__stored_values(&data->x) > MOST_VALUES)
         return NN_OK;
@@ -121,13 +120,13 @@ nn_status nn__merge_copies(nn__arena *arena, const nn__encoder *encoder, nn__dat
         nn__dataset few = *data;
         few.x.cols = SCREENING_COLS;
         few.x.col_stride *= data->x.cols / SCREENING_COLS;
-        NN__TRY(find_copies(arena, NULL, &few, NN__NEW(arena, double, data->x.rows), &share));
+        NN__TRY(find_copies(arena, &few, NN__NEW(arena, double, data->x.rows), &share));
     }
     if (share >= least_share)
-        NN__TRY(find_copies(arena, encoder, data, weights, &share));
+        NN__TRY(find_copies(arena, data, weights, &share));
     double chance = 1;
     if (share >= least_share)
-        NN__TRY(find_chance(arena, encoder, data, &chance));
+        NN__TRY(find_chance(arena, data, &chance));
     nn__arena_rewind(arena, mark);
 
     const double n_rows = (double)data->n_weighted_rows;

@@ -11,4 +11,4 @@
 /* Moves the weight of each copy to the first row with its features and targets. It leaves the data
  * alone if it is large, if copies are rare, or if its columns have so few values that rows would
  * repeat by chance, as new ones then will too. */
-nn_status nn__merge_copies(nn__arena *arena, const nn__encoder *encoder, nn__dataset *data);
+nn_status nn__merge_copies(nn__arena *arena, nn__dataset *data);

@@ -10,6 +10,11 @@ static inline int64_t class_of(const nn__dataset *data, int64_t row)
     return nn__find_class(data->labels, label);
 }
 
+int64_t nn__class_of(const nn__dataset *data, int64_t row)
+{
+    return data->task == NN__CLASSIFY ? class_of(data, row) : 0;
+}
+
 double nn__row_weight(const nn__dataset *data, int64_t row)
 {
     const double weight = data->row_weights.format ? nn__value(&data->row_weights, row, 0) : 1;

@@ -30,6 +30,7 @@ typedef struct nn__dataset {
     double total_weight;
     int64_t n_weighted_rows; /* those whose weight is not 0 */
     nn__tile_kind tiles;     /* that the features are read into */
+    double row_values;       /* about how many values such a tile stores for a row */
 } nn__dataset;
 
 /* Checks the shapes, the targets and the weights; the features' values are left to their reader.
@@ -51,6 +52,8 @@ static inline bool nn__is_weighted(const nn__dataset *data)
 
 double nn__row_weight(const nn__dataset *data, int64_t row);
 
+int64_t nn__class_of(const nn__dataset *data, int64_t row);
+
 /* Each row's weight and, for a classifier, its class. `classes` may be NULL. */
 void nn__read_classes(const nn__dataset *data, nn__rows rows, int64_t *classes, double *weights);
 
@@ -64,10 +67,3 @@ int64_t *nn__list_rows(nn__arena *arena, const nn__dataset *data);
 /* Fills `sample` with `count` of those rows, spread evenly over all but the first `skipped`. */
 nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t skipped,
                          int64_t *sample, int64_t count);
-
-/* The values that a tile stores for a row, about. */
-static inline double nn__row_values(const nn__dataset *data)
-{
-    return data->tiles == NN__SPARSE_TILES ? nn__stored_values(&data->x) / (double)data->x.rows
-                                           : (double)data->x.cols;
-}

@@ -1,13 +1,9 @@
 #include "train/data/standardize.h"
 
-#include "runtime/reader.h"
-#include "runtime/view.h"
-#include "train/data/statistics.h"
+#include "runtime/options.h"
+#include "train/data/columns.h"
 
 #include <math.h>
-
-/* A column with fewer non-zeros than this is not centred, which keeps sparse data sparse. */
-static const double rare_share = 0.1;
 
 /* Values are outliers if they lie beyond this many spreads, and dropping them, again and again
  * while the spread halves, shrinks it this many times. They are then held at the limit. Lower
@@ -19,12 +15,9 @@ static const double outlier_limit = 8;
 /* Outliers are judged on a sample, whose size trades time against missing rare ones. */
 enum { MOST_TRIMS = 8, TRIM_ROWS = 4096, FEWEST_NONZEROS = 16 };
 
-/* A column that begins to vary gets its gain after this many rows: later, but from more of them. */
-enum { VARYING_ROWS = 16 };
-
 static bool is_rare(const nn__statistics *column)
 {
-    return column->nonzero_share < rare_share;
+    return column->nonzero_share < NN__RARE_SHARE;
 }
 
 static double center_of(const nn__statistics *column)
@@ -48,7 +41,7 @@ static double farthest(const nn__statistics *column, double center)
 /* A rare value comes out no larger than it would if it were just common enough to be centred. */
 static double scale_of(const nn__statistics *column)
 {
-    return spread_of(column) * (is_rare(column) ? sqrt(rare_share) : 1);
+    return spread_of(column) * (is_rare(column) ? sqrt(NN__RARE_SHARE) : 1);
 }
 
 /* Narrows the window of a column that has distant values, and says whether it had. */
@@ -101,7 +94,7 @@ static nn_status trim(nn__arena *arena, nn__measuring measuring, nn__statistics 
 }
 
 static void set_column(const nn__scaling *scaling, int64_t j, const nn__statistics *whole,
-                       const nn__statistics *trimmed, int32_t type, nn__standardizing how)
+                       const nn__statistics *trimmed, int32_t type, nn__encoding how)
 {
     const bool has_outliers = outlier_shrinkage * spread_of(trimmed) < spread_of(whole);
     const nn__statistics *column = has_outliers ? trimmed : whole;
@@ -109,11 +102,14 @@ static void set_column(const nn__scaling *scaling, int64_t j, const nn__statisti
     if (how.centers)
         scaling->center[j] = center_of(column);
     if (how.scales)
-        scaling->gain[j] =
-            nn__is_constant(column, type) ? how.keeps_constants : 1 / scale_of(column);
-    if (how.scales && how.limits && has_outliers)
-        scaling->limit[j] =
-            fmax(outlier_limit, farthest(column, center_of(column)) * scaling->gain[j]);
+        scaling->gain[j] = nn__is_constant(column, type) ? how.is_given : 1 / scale_of(column);
+
+    /* A trend goes on for one more width of the range. That also bounds what a glitch can do. */
+    const nn__statistics *kept = how.clips ? column : whole;
+    const double reach = farthest(kept, scaling->center[j]) +
+                         (how.clips && has_outliers ? 0 : kept->largest - kept->smallest);
+    if (how.scales && how.holds && !nn__is_constant(column, type))
+        scaling->limit[j] = fmin(fmax(outlier_limit, reach * scaling->gain[j]), scaling->limit[j]);
 }
 
 static nn__measuring measuring_of(const char *name, const nn_matrix *view, const nn__dataset *data)
@@ -121,31 +117,69 @@ static nn__measuring measuring_of(const char *name, const nn_matrix *view, const
     return (nn__measuring){.name = name, .view = view, .data = data, .rows = {NULL, 0, view->rows}};
 }
 
-nn_status nn__standardize_features(nn__arena *arena, nn__team *team, nn__dataset *data,
-                                   nn__standardizing how, nn__encoder *encoder)
+/* Sets the kind of tile, and drops the values of a compact encoder that are always 0. */
+static nn_status choose_tiles(nn__arena *arena, nn__dataset *data, const nn__statistics *columns,
+                              bool compacts, nn__encoder *encoder)
 {
-    const nn__block *mark = arena->newest;
+    const int64_t cols = data->x.cols;
+    nn__tables *tables = &encoder->tables;
+    double entries = (double)(encoder->n_filled + tables->count);
+    for (int64_t j = 0; j < cols; j++)
+        entries += encoder->scaling.center[j] == 0 ? columns[j].nonzero_share : 0;
+    const bool is_sparse = tables->n_learnt == 0 && nn__is_thin(entries, tables->n_shared);
+    data->tiles = is_sparse ? NN__SPARSE_TILES : NN__DENSE_TILES;
+    data->row_values = is_sparse ? entries : (double)(tables->n_shared + tables->n_learnt);
+    if (!is_sparse || !compacts)
+        return NN_OK;
+
+    /* The flags come first, so that they keep their order. */
+    encoder->is_compact = true;
+    encoder->slots = NN__NEW(arena, int32_t, cols);
+    NN__TRY(arena->status);
+    tables->n_shared -= cols;
+    NN__FOR_EACH_TABLE (table, tables)
+        for (int64_t row = 0; row < table->n_rows; row++)
+            table->flags[row] -= table->flags[row] >= 0 ? (int32_t)cols : 0;
+    for (int64_t j = 0; j < cols; j++)
+        encoder->slots[j] =
+            j == 0 || (nn__column_varies(encoder, j) && columns[j].nonzero_share > 0)
+                ? (int32_t)tables->n_shared++
+                : -1;
+    return NN_OK;
+}
+
+nn_status nn__fit_encoder(nn__arena *arena, nn__team *team, nn__dataset *data,
+                          const nn__categories *categories, nn__encoding how, int32_t precision,
+                          nn__encoder *encoder)
+{
+    NN__SCRATCH scratch = {0};
     const int64_t cols = data->x.cols;
     nn__measuring measuring = measuring_of("x", &data->x, data);
-    measuring.nan = nn__nan_rule_of(encoder);
-    nn__statistics *whole = NN__NEW(arena, nn__statistics, cols);
-    NN__TRY(arena->status);
-    NN__TRY(nn__measure_columns(arena, team, &measuring, whole));
+    measuring.nan = how.missing == NN__MISSING_ERROR ? NN__NAN_NOT_FILLED : NN__NAN_FILLED;
+    nn__statistics *whole = NN__NEW(&scratch, nn__statistics, cols);
+    NN__TRY(scratch.status);
+    NN__TRY(nn__measure_columns(&scratch, team, &measuring, whole));
 
-    nn__statistics *trimmed = nn__duplicate(arena, whole, cols, sizeof *whole);
-    NN__TRY(arena->status);
+    nn__statistics *trimmed = nn__duplicate(&scratch, whole, cols, sizeof *whole);
+    NN__TRY(scratch.status);
     if (how.centers)
-        NN__TRY(trim(arena, measuring, trimmed));
+        NN__TRY(trim(&scratch, measuring, trimmed));
 
-    double entries = 0;
+    bool has_gaps = false;
     for (int64_t j = 0; j < cols; j++) {
+        if (nn__find_levels(categories, j))
+            continue;
         set_column(&encoder->scaling, j, &whole[j], &trimmed[j], data->x.type, how);
-        entries += encoder->scaling.center[j] != 0 ? 1 : whole[j].nonzero_share;
+        has_gaps |= whole[j].gap_share > 0 && how.missing == NN__MISSING_AUTO;
     }
-    nn__encoder_list_centered(encoder);
-    data->tiles = nn__is_thin(entries, cols) ? NN__SPARSE_TILES : NN__DENSE_TILES;
-    nn__arena_rewind(arena, mark);
-    return NN_OK;
+    NN__TRY(nn__fit_tables(arena, data, categories, whole, how, precision, encoder));
+    nn__encoder_list_filled(encoder);
+
+    /* The statistics leave out rows of no weight, but those are read too. */
+    if (how.missing == NN__MISSING_AUTO && !has_gaps && data->n_weighted_rows < data->x.rows)
+        has_gaps = nn__check_cells(encoder, "x", &data->x, NN__MAX_MAGNITUDE) != NN_OK;
+    encoder->scaling.fills = how.missing == NN__MISSING_MEAN || has_gaps;
+    return choose_tiles(arena, data, whole, how.compacts, encoder);
 }
 
 nn_status nn__standardize_targets(nn__arena *arena, const nn__dataset *data,
@@ -158,47 +192,6 @@ nn_status nn__standardize_targets(nn__arena *arena, const nn__dataset *data,
     for (int64_t j = 0; j < data->y.cols; j++) {
         scaler.center[j] = columns[j].mean;
         scaler.scale[j] = columns[j].deviation > 0 ? columns[j].deviation : 1;
-    }
-    return NN_OK;
-}
-
-bool nn__may_vary_constant_columns(const nn__dataset *data, const nn__encoder *encoder)
-{
-    for (int64_t j = 0; j < encoder->n_features; j++)
-        for (int64_t i = 0; !nn__column_varies(encoder, j) && i < data->x.rows; i++)
-            if (data->x.format != NN_DENSE ||
-                nn__value(&data->x, i, j) != encoder->scaling.center[j])
-                return true;
-    return false;
-}
-
-nn_status nn__scale_varying_columns(nn__arena *arena, const nn__dataset *data, nn__encoder *encoder,
-                                    double *variation)
-{
-    nn__measuring measuring = measuring_of("x", &data->x, data);
-    measuring.nan = nn__nan_rule_of(encoder);
-    nn__statistics *columns = NN__NEW(arena, nn__statistics, data->x.cols);
-    NN__TRY(arena->status);
-    NN__TRY(nn__measure_columns(arena, NULL, &measuring, columns));
-
-    for (int64_t j = 0; j < data->x.cols; j++) {
-        double *n_rows = &variation[2 * j];
-        double *squares = &variation[2 * j + 1];
-        const double center = encoder->scaling.center[j];
-        const bool is_all_nan = columns[j].nonzero_share == 0 && measuring.nan == NN__NAN_FILLED;
-        const nn__statistics with_center = {center, 1, fmin(center, columns[j].smallest),
-                                            fmax(center, columns[j].largest), 1};
-        if (nn__column_varies(encoder, j) || is_all_nan ||
-            (*n_rows == 0 && nn__is_constant(&with_center, data->x.type)))
-            continue;
-
-        const double distance = hypot(columns[j].mean - center, columns[j].deviation);
-        *n_rows += (double)data->x.rows;
-        *squares += (double)data->x.rows * distance * distance;
-        const double scale =
-            fmax(sqrt(*squares / *n_rows), sqrt(rare_share) * farthest(&columns[j], center));
-        if (*n_rows >= VARYING_ROWS && scale > 0)
-            encoder->scaling.gain[j] = 1 / scale;
     }
     return NN_OK;
 }

@@ -149,10 +149,12 @@ static nn__statistics summarize(const pass *p, int64_t j)
         column.largest = fmax(column.largest, moments->largest[j]);
     }
     if (weight == 0)
-        return (nn__statistics){0};
+        return (nn__statistics){.gap_share = 1};
     const double offset = sum / weight;
     column.mean = p->parts[0].moments.shift[j] + offset;
     column.deviation = sqrt(fmax(squares / weight - offset * offset, 0));
+    const double left_out = 1 - weight / p->measuring->data->total_weight;
+    column.gap_share = left_out > 1e-9 ? left_out : 0; /* less is rounding */
     column.nonzero_share = 1 - zero_weight / weight;
     return column;
 }
@@ -162,7 +164,7 @@ nn_status nn__measure_columns(nn__arena *arena, nn__team *team, const nn__measur
 {
     const nn__block *mark = arena->newest;
     const nn_matrix *view = measuring->view;
-    const bool sparse = nn__is_thin_csr(view, NULL);
+    const bool sparse = nn__tiles_for(view, NULL) == NN__SPARSE_TILES;
     const int64_t n_parts =
         sparse ? 1 : nn__clamp(measuring->rows.count * view->cols >> 18, 1, nn__team_size(team));
     pass p = {measuring, nn__min(nn__clamp(2048 / view->cols, 8, 256), measuring->rows.count),

@@ -9,6 +9,7 @@ typedef struct nn__statistics {
     double mean, deviation;
     double smallest, largest;
     double nonzero_share;
+    double gap_share; /* of the weight, that NaN has */
 } nn__statistics;
 
 typedef struct nn__measuring {

@@ -15,7 +15,7 @@ nn_status nn__design_create(nn__job *job, const nn__predictor *predictor, const 
     const int64_t n_unknowns = predictor->layers[0].n_units + 1;
     const int64_t tile_rows = nn__min(nn__tile_rows(predictor), data->x.rows);
     const double n_units = (double)predictor->layers[0].n_units;
-    const double row_work = nn__predictor_work(predictor, nn__row_values(data)) +
+    const double row_work = nn__predictor_work(predictor, data->row_values) +
                             n_units * (n_units / 2 + (double)nn__n_outputs(predictor));
     const int n_workers = nn__job_workers(job, row_work * (double)n_rows);
     *design = (nn__design){.predictor = predictor,

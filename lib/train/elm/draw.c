@@ -36,12 +36,18 @@ typedef struct drawing {
     nn__entry *difference; /* of two rows */
 } drawing;
 
+/* A flag always does. */
+static bool varies(const drawing *d, int64_t value)
+{
+    return value >= d->encoder->n_features || nn__column_varies(d->encoder, value);
+}
+
 static nn_status open_drawing(nn__arena *arena, nn__fitted *fitted, const nn__dataset *data,
                               int64_t n_units, drawing *d)
 {
     const nn__predictor *predictor = &fitted->predictor;
     const nn__kernels *doubles = nn__kernels_for(NN_F64);
-    const int64_t n_features = data->x.cols;
+    const int64_t n_features = nn__n_values(&predictor->encoder);
     *d = (drawing){.encoder = &predictor->encoder, .random = &fitted->learner->random};
     d->n_all_rows = data->n_weighted_rows;
     d->n_rows = nn__min(data->n_weighted_rows, POOL_ROWS);
@@ -62,7 +68,7 @@ static nn_status open_drawing(nn__arena *arena, nn__fitted *fitted, const nn__da
     d->rows = reader.tile.sparse;
     for (int64_t j = 0; j < n_features; j++) {
         d->features[j] = j;
-        d->n_varying += nn__column_varies(d->encoder, j);
+        d->n_varying += varies(d, j);
     }
     const double n_values = (double)(d->n_rows * nn__max(d->n_varying, 1));
     d->density = fmax((double)d->rows.starts[d->n_rows], 1) / n_values;
@@ -90,7 +96,7 @@ static double project(const drawing *d, const nn__entry *unit, int64_t n_inputs,
 /* The three draws fill `unit` and `bias`, and return the number of inputs. */
 static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bias)
 {
-    const int64_t n_features = d->encoder->n_features;
+    const int64_t n_features = nn__n_values(d->encoder);
     const double fewest = fmin(1 / d->density, (double)d->most_inputs);
     const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)d->most_inputs + 1);
     const double steepness =
@@ -103,10 +109,9 @@ static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bia
         const int64_t feature = d->features[pick];
         d->features[pick] = d->features[i];
         d->features[i] = feature;
-        const bool varies = nn__column_varies(d->encoder, feature);
-        if (varies || count - n_varying < wanted)
+        if (varies(d, feature) || count - n_varying < wanted)
             unit[count++] = (nn__entry){feature, steepness * nn__random_normal(d->random)};
-        n_varying += varies;
+        n_varying += varies(d, feature);
     }
     nn__sort_entries(unit, count);
     *bias = -project(d, unit, count, nn__random_below(d->random, d->n_rows));
@@ -185,7 +190,7 @@ static int64_t draw_between_rows(const drawing *d, nn__entry *unit, double *bias
 /* A random mix of a few rows' slopes, scaled by how far the rows spread along it. */
 static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias)
 {
-    const int64_t n_features = d->encoder->n_features;
+    const int64_t n_features = nn__n_values(d->encoder);
     /* The fewer rows for each feature, the less the pilot is trusted over a direction at random. */
     const double doubt = sqrt(20.0 * MIXED_SLOPES / (double)d->n_all_rows);
     for (int64_t j = 0; j < n_features; j++)
@@ -215,7 +220,7 @@ static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias
 
 static nn_status run_pilot(nn__arena *arena, drawing *d, int64_t n_units)
 {
-    const nn__grid x = nn__grid_create(arena, d->n_rows, d->encoder->n_features);
+    const nn__grid x = nn__grid_create(arena, d->n_rows, nn__n_values(d->encoder));
     d->slopes = nn__grid_create(arena, x.rows, x.cols);
     NN__TRY(arena->status);
     for (int64_t i = 0; i < x.rows; i++)
@@ -229,12 +234,14 @@ nn_status nn__draw_units(nn__arena *arena, nn__fitted *fitted, const nn__dataset
 {
     drawing d;
     NN__TRY(open_drawing(arena, fitted, data, n_units, &d));
-    const bool is_narrow = data->x.cols <= PILOT_FEATURES && d.targets.cols <= PILOT_TARGETS;
+    const bool is_narrow =
+        nn__n_values(d.encoder) <= PILOT_FEATURES && d.targets.cols <= PILOT_TARGETS;
     if (is_narrow)
         NN__TRY(run_pilot(arena, &d, n_units));
     units->starts = NN__NEW(arena, int64_t, n_units + 1);
-    units->entries = nn__allocate(
-        arena, n_units, is_narrow ? data->x.cols : 2 * (d.most_inputs + 1), sizeof(nn__entry));
+    units->entries =
+        nn__allocate(arena, n_units, is_narrow ? nn__n_values(d.encoder) : 2 * (d.most_inputs + 1),
+                     sizeof(nn__entry));
     NN__TRY(arena->status);
 
     /* The logistic function is tanh at half the steepness. */

@@ -4,15 +4,21 @@
 
 #include <float.h>
 
-static nn__needs needs(const nn__job *job, nn__role role, int32_t precision)
+static nn__needs needs(const nn__job *job, const nn__dataset *data, int32_t precision)
 {
     /* With no ridge, output weights reach 1e8 and would magnify float32's rounding as much. A given
      * layer is used as it is, and only float32 needs the offsets taken out of it. Under forgetting,
      * each copy of a row has its own age. */
     const bool is_drawn = job->model->training->given.n_layers == 0;
+    const bool is_plain = !is_drawn || job->options->ridge == 0 ||
+                          job->options->init != NN__INIT_DATA ||
+                          job->options->scale == NN__SCALE_NONE;
     return (nn__needs){.float64 = job->options->ridge == 0,
-                       .scaling = {.centers = is_drawn || precision == NN_F32, .scales = is_drawn},
-                       .distinct_rows = role == NN__FIT || job->options->forgetting == 1,
+                       .encoding = {.centers = is_drawn || precision == NN_F32,
+                                    .scales = is_drawn,
+                                    .holds = !is_plain,
+                                    .is_plain = is_plain},
+                       .distinct_rows = data->role == NN__FIT || job->options->forgetting == 1,
                        .warmup = true};
 }
 
@@ -74,8 +80,9 @@ static nn_status forget_rows(nn__fitted *copy)
     *nn__output_layer(predictor) =
         nn__layer_create(&copy->arena, predictor->kernels, predictor->layers[0].n_units, n_outputs);
     NN__TRY(start_empty(copy->report.ridge, copy));
-    copy->report = (nn__report){copy->report.scale, copy->report.is_sparse,
-                                .solver = NN__SOLVER_SVD, .validation_error = NAN};
+    copy->report =
+        (nn__report){copy->report.scale, copy->report.is_sparse, .missing = copy->report.missing,
+                     .solver = NN__SOLVER_SVD, .validation_error = NAN};
     nn__elm_of(copy)->is_fixed = true;
     nn__elm_of(copy)->rows = nn__factor_create(&copy->arena, nn__n_unknowns(copy), n_outputs);
     nn__elm_enter(copy, NN__ELM_EMPTY);
@@ -203,6 +210,7 @@ const nn__learner_type nn__elm_learner = {.state_size = sizeof(nn__elm),
                                           .fit = nn__elm_fit,
                                           .update = nn__elm_update,
                                           .add_classes = add_classes,
+                                          .add_inputs = nn__elm_add_inputs,
                                           .copy = copy_state,
                                           .archive = archive_state,
                                           .forget_rows = forget_rows,

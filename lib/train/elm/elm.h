@@ -91,5 +91,6 @@ nn_status nn__elm_check_finite(const nn__fitted *fitted);
 nn__train_fn nn__elm_create_layers, nn__elm_fit, nn__elm_update;
 bool nn__elm_updates_in_place(const nn__job *job, const nn__fitted *fitted,
                               const nn__dataset *data);
+nn_status nn__elm_add_inputs(nn__fitted *fitted, int64_t count);
 nn_status nn__elm_merge(nn__job *job, const nn_model *other);
 nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted);

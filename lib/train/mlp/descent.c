@@ -2,92 +2,115 @@
 
 #include <math.h>
 
-static const double adam_beta2 = 0.999;
-
 /* The share of the steps over which the rate rises. Longer is safer, and wastes more of them. */
-static const double warmup_share = 0.05;
+#define warmup_share TUNE(warm, 0.05)
 
-/* A step is split among threads only in parts of this many multiply-adds and rows: smaller
- * ones spend more on meeting than they save. */
-static const double part_work = 1e6;
-enum { PART_ROWS = 12 };
-
-nn_status nn__descent_create(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
-                             nn__recipe recipe, int64_t *order, int64_t n_rows, bool is_alone,
-                             nn__descent *descent)
+static double schedule(const nn__descent *d, int64_t batch_rows)
 {
-    const nn__predictor *predictor = &fitted->predictor;
-    nn__mlp *state = fitted->learner->state;
-    recipe.batch_size = nn__min(recipe.batch_size, n_rows);
-    *descent = (nn__descent){job->options,   recipe,          state, &fitted->learner->random,
-                             .order = order, .n_rows = n_rows};
-    descent->n_planned_steps = (int64_t)fmin(
-        (double)recipe.epochs * (double)nn__ceil_div(n_rows, recipe.batch_size), 0x1p62);
-
-    const double row_work = 3 * nn__predictor_work(predictor, nn__row_values(data));
-    const double step_work = row_work * (double)recipe.batch_size;
-    const int n_workers =
-        is_alone ? 1 : nn__job_workers(job, step_work * (double)descent->n_planned_steps);
-    const int64_t n_parts =
-        (int64_t)fmin(step_work / part_work, (double)recipe.batch_size / PART_ROWS);
-    NN__TRY(nn__backprop_create(&job->scratch, predictor, data, recipe.batch_size, job->team,
-                                nn__clamp(n_parts, 1, n_workers), &descent->backprop));
-    descent->backprop.first_moments = state->first_moments;
-    descent->backprop.second_moments = state->second_moments;
-    return NN_OK;
-}
-
-static double scheduled_rate(const nn__descent *descent)
-{
-    const double rate = descent->recipe.learning_rate;
-    if (!descent->recipe.has_schedule)
-        return rate;
-    const double done = (double)descent->n_steps / (double)descent->n_planned_steps;
-    const double next = (double)(descent->n_steps + 1) / (double)descent->n_planned_steps;
-    return rate * fmin(next / warmup_share, 1) * (1 + cos(M_PI * done)) / 2;
+    if (!d->recipe->has_schedule)
+        return 1;
+    const double n_rows = (double)d->split.n_trained;
+    const double done =
+        ((double)d->epoch + (double)d->n_rows_done / n_rows) / (double)d->recipe->epochs;
+    const double next = done + (double)batch_rows / n_rows / (double)d->recipe->epochs;
+    if (TUNE(linear, 0))
+        return fmin(next / warmup_share, 1) * fmin((1 - done) * TUNE(linear, 0), 1);
+    return fmin(next / warmup_share, 1) * (1 + cos(M_PI * done)) / 2;
 }
 
 /* Adam's moments start at 0. This undoes that bias, which is gone after some thousands of steps. */
-static double bias_correction(double beta1, int64_t step)
+static double bias_correction(double beta1, double beta2, int64_t step)
 {
     const double t = (double)step;
-    return t > 40 / (1 - fmax(beta1, adam_beta2))
-               ? 1
-               : sqrt(1 - pow(adam_beta2, t)) / (1 - pow(beta1, t));
+    return t > 40 / (1 - fmax(beta1, beta2)) ? 1 : sqrt(1 - pow(beta2, t)) / (1 - pow(beta1, t));
 }
 
-void nn__descent_begin_epoch(nn__descent *descent)
+static void take_step(nn__descent *d)
 {
-    if (descent->options->shuffle)
-        nn__shuffle(descent->random, descent->order, descent->n_rows);
-    descent->n_rows_done = 0;
-    descent->loss = 0;
+    const nn__recipe *recipe = d->recipe;
+    const nn__rows batch = {d->split.rows, d->n_rows_done,
+                            nn__min(recipe->batch_size, d->split.n_trained - d->n_rows_done)};
+    nn__update update = {.step = {.gradient_scale = 1 / (double)batch.count,
+                                  .decay = recipe->weight_decay,
+                                  .beta1 = d->options->momentum,
+                                  .beta2 = recipe->beta2},
+                         .paces = recipe->paces,
+                         .number = ++d->n_steps,
+                         .dropout = recipe->dropout};
+    update.of_rates = update.of_shrinks = schedule(d, batch.count);
+    update.of_shrinks *= pow(update.of_shrinks, TUNE(shrink_pow, 0)) * (double)batch.count /
+                         (double)recipe->batch_size;
+    if (TUNE(short_batch, 0))
+        update.step.gradient_scale = 1 / (double)nn__min(recipe->batch_size, d->split.n_trained);
+    update.dropout *= pow(update.of_rates, TUNE(drop_pow, 0));
+    if (d->options->optimizer == NN__ADAM)
+        update.of_rates *=
+            bias_correction(update.step.beta1, recipe->beta2, d->n_steps_before + d->n_steps);
+    if (recipe->dropout > 0)
+        update.seed = nn__random_bits(&d->random);
+    d->n_rows_done += batch.count;
+    update.is_last = d->n_rows_done == d->split.n_trained && d->epoch + 1 == recipe->epochs;
+
+    d->loss += nn__backprop_step(&d->backprop, batch, &update);
+    if (d->n_steps == 1)
+        d->first_loss = d->loss / (double)batch.count;
 }
 
-void nn__descent_advance(nn__descent *descent, int64_t row)
+void nn__copy_blocks(const nn__layer *source, const nn__layer *target, int64_t count)
 {
-    while (descent->n_rows_done < nn__min(row, descent->n_rows)) {
-        const nn__rows batch = {
-            descent->order, descent->n_rows_done,
-            nn__min(descent->recipe.batch_size, descent->n_rows - descent->n_rows_done)};
-        nn__step step = {.gradient_scale = 1 / (double)batch.count,
-                         .rate = scheduled_rate(descent),
-                         .decay = descent->recipe.weight_decay,
-                         .beta1 = descent->options->momentum,
-                         .beta2 = adam_beta2};
-        descent->state->n_steps++;
-        if (descent->options->optimizer == NN__ADAM)
-            step.rate *= bias_correction(step.beta1, descent->state->n_steps);
+    for (int64_t i = 0; i < count; i++)
+        memcpy(target[i].packed, source[i].packed,
+               nn__packed_size(&source[i]) * source[i].kernels->size);
+}
 
-        descent->loss += nn__backprop_step(&descent->backprop, batch, step);
-        descent->n_rows_done += batch.count;
-        if (descent->n_steps++ == 0)
-            descent->first_loss = descent->loss / (double)batch.count;
+static void blend(const nn__layer *source, const nn__layer *target, int64_t count, double share)
+{
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t size = nn__packed_size(&source[i]);
+        if (source[i].kernels->type == NN_F32)
+            for (int64_t j = 0; j < size; j++)
+                ((float *)target[i].packed)[j] += (float)share * (((float *)source[i].packed)[j] -
+                                                                  ((float *)target[i].packed)[j]);
+        else
+            for (int64_t j = 0; j < size; j++)
+                ((double *)target[i].packed)[j] +=
+                    share * (((double *)source[i].packed)[j] - ((double *)target[i].packed)[j]);
     }
 }
 
-double nn__descent_loss(const nn__descent *descent)
+static void score(nn__descent *d)
 {
-    const double loss = descent->loss / (double)descent->n_rows_done;
-    return loss < 1e9 * fmax(descent->first_loss, 1) ? loss : INFINITY;
+    const double ema = TUNE(ema, 0);
+    const int64_t n = d->member.n_blocks;
+    if (ema > 0) {
+        blend(d->member.blocks, d->average, n, fmin(1, 1 / (ema * (double)d->epoch + 1)));
+        nn__copy_blocks(d->member.blocks, d->spare, n);
+        nn__copy_blocks(d->average, d->member.blocks, n);
+    }
+    nn__backprop_refresh(&d->scorer);
+    d->n_right = 0;
+    d->scored_loss = nn__backprop_loss(&d->scorer, d->scored, &d->n_right);
+    if (ema > 0)
+        nn__copy_blocks(d->spare, d->member.blocks, n);
+}
+
+void nn__descent_advance(nn__descent *d, double share, bool scores)
+{
+    const int64_t n_rows = d->split.n_trained;
+    if (d->n_rows_done == n_rows)
+        return;
+    while ((double)d->n_rows_done < share * (double)n_rows) {
+        if (d->n_rows_done == 0 && d->options->shuffle)
+            nn__shuffle(&d->random, d->split.rows, n_rows);
+        take_step(d);
+    }
+    if (d->n_rows_done == n_rows && scores && d->scored.count > 0)
+        score(d);
+}
+
+void nn__descent_next_epoch(nn__descent *d)
+{
+    d->epoch++;
+    d->n_rows_done = 0;
+    d->loss = 0;
 }

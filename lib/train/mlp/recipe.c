@@ -4,15 +4,32 @@
 
 #include <math.h>
 
-enum { MANY_ROWS = 50000, WIDE_ROW = 128, REPLAY_EPOCHS = 8 };
+enum { WIDE_ROW = 128, REPLAY_EPOCHS = 8 };
 
-nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data)
+bool nn__mlp_is_automatic(const nn__job *job)
+{
+    return job->options->hidden.count == 0 && job->model->training->given.n_layers == 0;
+}
+
+int64_t nn__mlp_members(const nn__job *job, const nn__dataset *data)
+{
+    (void)data;
+    return job->options->members > 0 ? job->options->members : TUNE(members, 5);
+}
+
+static nn__sizes automatic_sizes(const nn__dataset *data, int64_t n_members)
+{
+    (void)data, (void)n_members;
+    return (nn__sizes){TUNE(layers, 2), {TUNE(h1, 64), TUNE(h2, 64), TUNE(h3, 64)}};
+}
+
+nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data, int64_t n_members)
 {
     const nn__given *given = &job->model->training->given;
     if (job->options->hidden.count > 0)
         return job->options->hidden;
     if (given->n_layers == 0)
-        return (nn__sizes){1, {data->n_weighted_rows < MANY_ROWS ? 128 : 256}};
+        return automatic_sizes(data, n_members);
 
     /* The given layers, but for the last if that is the output layer of a whole network. */
     nn__sizes sizes = {.count = nn__min(given->n_layers, NN__MAX_HIDDEN_LAYERS)};
@@ -23,8 +40,13 @@ nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data)
     return sizes;
 }
 
-static int64_t batch_size_for(int64_t n_rows)
+static int64_t batch_size_for(int64_t n_rows, bool is_average)
 {
+    if (is_average)
+        return TUNE(batch, 1) * (n_rows < 1000     ? 32
+                                 : n_rows < 4000   ? 64
+                                 : n_rows < 100000 ? 128
+                                                   : 256);
     if (n_rows < 1000)
         return 32;
     return n_rows < 20000 ? 64 : n_rows < 100000 ? 128 : 256;
@@ -32,45 +54,101 @@ static int64_t batch_size_for(int64_t n_rows)
 
 /* Many rows need fewer passes, and few rows need enough of them to make up the steps. Wide rows
  * teach more in a step, and need fewer of both. */
-static int64_t epochs_for(int64_t n_rows, int64_t batch_size, double row_values)
+static int64_t epochs_for(int64_t n_rows, int64_t batch_size, double row_values, bool is_average)
 {
     const double narrowness = fmin(WIDE_ROW / row_values, 1);
+    if (is_average)
+        return nn__max(TUNE(epochs, 1) *
+                           fmax(fmin(4000 / sqrt((double)n_rows), TUNE(most_epochs, 100)), 4),
+                       nn__ceil_div(TUNE(fewest_steps, 400), nn__ceil_div(n_rows, batch_size)));
     const double epochs = fmin(1e4 / sqrt((double)n_rows), 100) * sqrt(narrowness);
     const int64_t fewest_steps = (int64_t)fmax(2000 * narrowness, 100);
     return nn__max((int64_t)fmax(epochs, 10),
                    nn__ceil_div(fewest_steps, nn__ceil_div(n_rows, batch_size)));
 }
 
-/* Adam moves every weight by about the rate, so a unit with more inputs needs a lower one. With no
- * schedule to end on small steps, the rate is lower throughout. */
-static double rate_for(const nn__job *job, const nn__predictor *predictor, const nn__dataset *data,
-                       bool has_schedule)
+/* Adam moves every weight by about the rate, so a unit with more inputs needs a lower one. */
+static double plain_rate(const nn__job *job, const nn__member *member, const nn__dataset *data)
 {
-    double fan_in = nn__row_values(data);
-    for (int64_t i = 1; i < predictor->n_layers; i++)
-        fan_in = fmax(fan_in, (double)predictor->layers[i].n_inputs);
-    const double rate = fmin(0.02, 0.12 / sqrt(fan_in));
-    return rate * (job->options->optimizer == NN__SGD ? 2 : 1) * (has_schedule ? 1 : 0.25);
+    double fan_in = data->row_values;
+    for (int64_t i = 1; i < member->n_layers; i++)
+        fan_in = fmax(fan_in, (double)member->blocks[i].n_inputs);
+    return fmin(0.02, 0.12 / sqrt(fan_in)) * (job->options->optimizer == NN__SGD ? 2 : 1);
 }
 
-nn__recipe nn__mlp_recipe(const nn__job *job, const nn__predictor *predictor,
-                          const nn__dataset *data, int64_t n_rows)
+static nn__pace tuned_pace(const nn__member *member, const nn__dataset *data, int64_t block)
+{
+    const double r = TUNE(r, 0.1);
+    const double s = TUNE(s, 0.1) * pow((double)data->n_weighted_rows / 3000, TUNE(s_n, 0));
+    if (block < member->n_layers) {
+        const double fan_in = block == 0 ? fmax(data->row_values, TUNE(least_fan, 8))
+                                         : (double)member->blocks[block].n_inputs;
+        const double each = block == 0                      ? TUNE(r_first, 1)
+                            : block == member->n_layers - 1 ? TUNE(r_last, 1)
+                                                            : TUNE(r_mid, 1);
+        return (nn__pace){each * r / sqrt(fan_in), TUNE(r_bias, 0.1) * r,
+                          s * (block == 0                      ? TUNE(s_first, 0.03)
+                               : block == member->n_layers - 1 ? TUNE(s_last, 0.03)
+                                                               : TUNE(s_mid, 0.03))};
+    }
+    if (block == member->n_layers + NN__GAINS_BLOCK)
+        return (nn__pace){0, TUNE(r_gain, 0.3) * r, 0};
+    if (block == member->n_layers + NN__CURVES_BLOCK)
+        return (nn__pace){TUNE(r_step, 1.2) * r, TUNE(r_level, 0.3) * r, TUNE(s_step, 0.15) * s};
+    return (nn__pace){TUNE(r_level, 0.3) * r, 0, TUNE(s_level, 0.2) * s};
+}
+
+nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__member *member,
+                         const nn__dataset *data, nn__recipe *recipe)
 {
     const nn__options *options = job->options;
     const bool is_stream = data->role != NN__FIT;
-    nn__recipe recipe = {options->epochs, options->batch_size, options->learning_rate,
-                         options->weight_decay, options->schedule == NN__COSINE && !is_stream};
-    if (recipe.batch_size == NN__AUTO)
-        recipe.batch_size = batch_size_for(is_stream ? data->x.rows : n_rows);
+    const bool is_average = fitted->predictor.encoder.tables.n_members > 1 ||
+                            nn__has_learnt_inputs(member) ||
+                            (nn__mlp_is_automatic(job) && member->n_layers > 2);
+    const int64_t n_rows =
+        data->role == NN__UPDATE ? fitted->report.rows_seen : data->n_weighted_rows;
+    *recipe = (nn__recipe){options->epochs,
+                           options->batch_size,
+                           options->schedule == NN__COSINE && !is_stream,
+                           options->learning_rate,
+                           options->weight_decay,
+                           is_average ? TUNE(beta2, 0.99) : 0.999,
+                           .paces = NN__NEW(&job->scratch, nn__pace, member->n_blocks),
+                           .held_share = options->validation_fraction};
+    NN__TRY(job->scratch.status);
+    if (recipe->batch_size == NN__AUTO)
+        recipe->batch_size = batch_size_for(is_stream ? data->x.rows : n_rows, is_average);
     if (is_stream)
-        recipe.epochs = data->role == NN__REPLAY ? REPLAY_EPOCHS : 1;
-    else if (recipe.epochs == NN__AUTO)
-        recipe.epochs = epochs_for(n_rows, recipe.batch_size, nn__row_values(data));
-    if (recipe.learning_rate == NN__AUTO)
-        recipe.learning_rate = rate_for(job, predictor, data, recipe.has_schedule);
+        recipe->epochs = data->role == NN__REPLAY ? REPLAY_EPOCHS : 1;
+    else if (recipe->epochs == NN__AUTO)
+        recipe->epochs = epochs_for(n_rows, recipe->batch_size, data->row_values, is_average);
+
+    /* With no schedule to end on small steps, the rates are lower throughout. */
+    const double calm = recipe->has_schedule ? 1 : 0.25;
+    const bool is_tuned = is_average && options->optimizer == NN__ADAM;
+    const bool regularises = options->weight_decay == NN__AUTO;
+    if (recipe->learning_rate == NN__AUTO)
+        recipe->learning_rate = calm * plain_rate(job, member, data);
+    for (int64_t i = 0; i < member->n_blocks; i++) {
+        const nn__pace tuned = tuned_pace(member, data, i);
+        recipe->paces[i] = (nn__pace){recipe->learning_rate, recipe->learning_rate, 0};
+        if (is_tuned && options->learning_rate == NN__AUTO)
+            recipe->paces[i] = (nn__pace){calm * tuned.rate, calm * tuned.bias_rate,
+                                          regularises * calm * tuned.shrink};
+    }
+    recipe->dropout = is_tuned && regularises ? TUNE(dropout, 0.05) : 0;
 
     /* A fixed prior on the weights counts for less beside more rows. */
-    if (recipe.weight_decay == NN__AUTO)
-        recipe.weight_decay = 0.1 / (double)nn__max(n_rows, 1000);
-    return recipe;
+    if (regularises)
+        recipe->weight_decay = recipe->paces->shrink > 0 ? 0 : 0.1 / (double)nn__max(n_rows, 1000);
+
+    if (is_stream || job->context->validation_x.format)
+        recipe->held_share = 0;
+    else if (recipe->held_share == NN__AUTO)
+        recipe->held_share =
+            (regularises || options->epochs == NN__AUTO) && recipe->epochs > 2 && n_rows >= 20
+                ? fmin(TUNE(held, 0.2), TUNE(most_held, 1e9) / (double)n_rows)
+                : 0;
+    return NN_OK;
 }

@@ -1,15 +1,25 @@
 /* What an MLP does when its options are left at "auto". */
 #pragma once
 
-#include "train/mlp/descent.h"
+#include "train/mlp/backprop.h"
 
-nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data);
+/* Whether the model's shape is left to us, so that it need not be a plain network. */
+bool nn__mlp_is_automatic(const nn__job *job);
 
-/* By rules of the data's shape. `n_rows` are those that the network will have been trained on. */
-nn__recipe nn__mlp_recipe(const nn__job *job, const nn__predictor *predictor,
-                          const nn__dataset *data, int64_t n_rows);
+int64_t nn__mlp_members(const nn__job *job, const nn__dataset *data);
 
-/* Where rows are few enough to be overfitted, sets recipe->weight_decay by training copies of the
- * untrained `fitted` on part of the rows `order`, and scoring them on the rest. */
-nn_status nn__search_weight_decay(nn__job *job, const nn__fitted *fitted, const nn__dataset *data,
-                                  const int64_t *order, int64_t n_rows, nn__recipe *recipe);
+/* Of one member. */
+nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data, int64_t n_members);
+
+/* The options with every "auto" settled. */
+typedef struct nn__recipe {
+    int64_t epochs, batch_size;
+    bool has_schedule;
+    double learning_rate, weight_decay, beta2, dropout;
+    nn__pace *paces;   /* of each block */
+    double held_share; /* of the rows, that each member holds out */
+} nn__recipe;
+
+/* By rules of the data's shape. */
+nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__member *member,
+                         const nn__dataset *data, nn__recipe *recipe);

@@ -74,10 +74,10 @@ static nn_status open_trainer(nn__job *job, nn__fitted *fitted, const nn__datase
     const state *s = fitted->learner->state;
     nn__arena *arena = &job->scratch;
     const int64_t n_outputs = nn__n_outputs(predictor);
-    const int64_t stride = nn__stride(kernels, data->x.cols + 1);
-    const double row_work = 8 * nn__predictor_work(predictor, nn__row_values(data));
+    const int64_t stride = nn__stride(kernels, predictor->layers->n_inputs + 1);
+    const double row_work = 8 * nn__predictor_work(predictor, data->row_values);
     *t = (trainer){job, fitted, data,
-                   .rule = {.n_inputs = data->x.cols,
+                   .rule = {.n_inputs = predictor->layers->n_inputs,
                             .n_outputs = n_outputs,
                             .stride = stride,
                             .rate = job->options->learning_rate,
@@ -252,10 +252,14 @@ static nn_status update(nn__job *job, nn__fitted *fitted, const nn__dataset *dat
     return close_trainer(&t);
 }
 
-static nn__needs needs(const nn__job *job, nn__role role, int32_t precision)
+static nn__needs needs(const nn__job *job, const nn__dataset *data, int32_t precision)
 {
-    (void)role, (void)precision;
-    return (nn__needs){.scaling = {true, true, true, job->model->training->given.n_layers > 0},
+    (void)job, (void)data, (void)precision;
+    return (nn__needs){.encoding = {.centers = true,
+                                    .scales = true,
+                                    .holds = true,
+                                    .clips = true,
+                                    .is_plain = true},
                        .warmup = true};
 }
 
@@ -281,6 +285,15 @@ static nn_status add_classes(nn__fitted *fitted, const nn__output_source *source
     return start(NULL, fitted);
 }
 
+static nn_status add_inputs(nn__fitted *fitted, int64_t count)
+{
+    const state *s = fitted->learner->state;
+    nn__layer *layers[] = {fitted->predictor.layers, s->weights, s->weighted_sum};
+    for (int k = 0; k < NN__COUNT(layers); k++)
+        nn__layer_insert_inputs(&fitted->arena, layers[k], layers[k]->n_inputs, count);
+    return fitted->arena.status;
+}
+
 static void copy_state(nn__fitted *copy)
 {
     state *s = copy->learner->state;
@@ -292,8 +305,8 @@ static void archive_state(nn__archive *archive, nn__fitted *fitted)
 {
     state *s = fitted->learner->state;
     nn__archive_integer(archive, &s->n_rows_visited, 0, NN__MAX_COUNT, "number of steps");
-    nn__archive_like_layers(archive, fitted, &s->weights);
-    nn__archive_like_layers(archive, fitted, &s->weighted_sum);
+    nn__archive_like(archive, &fitted->arena, fitted->predictor.layers, 1, &s->weights);
+    nn__archive_like(archive, &fitted->arena, fitted->predictor.layers, 1, &s->weighted_sum);
 }
 
 const nn__learner_type nn__perceptron_learner = {.state_size = sizeof(state),
@@ -305,5 +318,6 @@ const nn__learner_type nn__perceptron_learner = {.state_size = sizeof(state),
                                                  .fit = fit,
                                                  .update = update,
                                                  .add_classes = add_classes,
+                                                 .add_inputs = add_inputs,
                                                  .copy = copy_state,
                                                  .archive = archive_state};

@@ -1,0 +1,249 @@
+/* A sample of the rows meets all of them. In a series, a row's nearest neighbour is next to it in
+ * order. With copies, there is a gap between its nearest few distances and the rest. */
+#include "train/data/likeness.h"
+
+#include "kernels/training/training.h"
+
+/* Rows are compared by a sketch of this many signed sums of their values. */
+enum { DIMENSIONS = 32, TILE_ROWS = NN__POINTS };
+
+/* Copies go with the nearest of this many anchor rows. More would part more rows that are no
+ * copies, and take longer. Fewer different anchors than FEWEST_GROUPS are clusters, or patterns. */
+enum { MOST_ANCHORS = 1024, FEWEST_GROUPS = 30 };
+
+/* The shares of the sample that make a series, and copies. Independent rows have under a tenth.
+ * Where fewer rows have copies, the others keep a validation honest. */
+static const double series_share = 0.3;
+static const double copy_share = 1.0 / 3;
+
+typedef struct sketcher {
+    const nn__encoder *encoder;
+    const nn__dataset *data;
+    nn__encoder shared; /* the encoder without its learnt values */
+    nn__reader reader;
+    float *signs; /* of each shared value; 0 leaves it out */
+    int64_t n_dimensions;
+    float *sketches; /* a tile of them */
+} sketcher;
+
+/* Such a column is a row number, a time or the key of a sort, and says nothing of likeness. */
+static bool is_sorted(const nn_matrix *view, int64_t col)
+{
+    bool rises = false;
+    bool falls = false;
+    for (int64_t i = 1; i < view->rows && !(rises && falls); i++) {
+        rises |= nn__cell_at(view, i, col) > nn__cell_at(view, i - 1, col);
+        falls |= nn__cell_at(view, i, col) < nn__cell_at(view, i - 1, col);
+    }
+    return !(rises && falls);
+}
+
+/* Sets *n_used to the columns that count. */
+static nn_status open_sketcher(nn__arena *arena, const nn__encoder *encoder,
+                               const nn__dataset *data, sketcher *s, int64_t *n_used)
+{
+    const int64_t n_values = encoder->tables.n_shared;
+    *s = (sketcher){encoder, data, nn__shared_encoder(arena, encoder),
+                    .n_dimensions = nn__min(n_values + encoder->tables.n_learnt, DIMENSIONS)};
+    s->reader = nn__reader_create(arena, &data->x, nn__kernels_for(NN_F32), &s->shared,
+                                  nn__min(TILE_ROWS, data->x.rows), data->tiles);
+    s->signs = NN__NEW(arena, float, n_values);
+    s->sketches = NN__NEW(arena, float, TILE_ROWS *DIMENSIONS);
+    NN__TRY(arena->status);
+    nn__random random = {0};
+    for (int64_t j = 0; j < n_values; j++)
+        s->signs[j] = nn__random_bits(&random) & 1 ? 1 : -1;
+
+    *n_used = 0;
+    for (int64_t j = 0; j < data->x.cols; j++) {
+        const bool is_dense =
+            encoder->scaling.center[j] != 0 || nn__find_table(&encoder->tables, j);
+        if (!nn__column_varies(encoder, j) || nn__slot_of(encoder, j) < 0)
+            continue;
+        if (is_dense && is_sorted(&data->x, j))
+            s->signs[nn__slot_of(encoder, j)] = 0;
+        else
+            ++*n_used;
+    }
+    return NN_OK;
+}
+
+static void sketch(sketcher *s, nn__rows rows)
+{
+    const nn__tile *tile = &s->reader.tile;
+    const nn__tables *tables = &s->encoder->tables;
+    nn__read(&s->reader, rows);
+    memset(s->sketches, 0, rows.count * DIMENSIONS * sizeof(float));
+    for (int64_t i = 0; i < rows.count; i++) {
+        float *restrict sums = s->sketches + i * DIMENSIONS;
+        for (int64_t first = 0; tile->values && first < tables->n_shared; first += DIMENSIONS)
+            for (int64_t j = 0; j < nn__min(DIMENSIONS, tables->n_shared - first); j++)
+                sums[j] += s->signs[first + j] *
+                           ((const float *)tile->values)[i * tile->stride + first + j];
+        for (int64_t e = tile->values ? 0 : tile->sparse.starts[i];
+             !tile->values && e < tile->sparse.starts[i + 1]; e++)
+            sums[tile->sparse.entries[e].index % DIMENSIONS] +=
+                s->signs[tile->sparse.entries[e].index] * (float)tile->sparse.entries[e].value;
+    }
+    /* A level that has no flag adds to two sums of its own choosing. */
+    NN__FOR_EACH_TABLE (table, tables) {
+        for (int64_t i = 0; table->kind == NN__CATEGORY_TABLE && table->width > 0 && i < rows.count;
+             i++) {
+            const double row =
+                nn__locate(table, nn__cell_at(&s->data->x, nn__row(rows, i), table->column));
+            const uint64_t bits =
+                nn__random_bits(&(nn__random){(uint64_t)row << 26 | table->column});
+            for (int k = 0; k < 64; k += 32)
+                s->sketches[i * DIMENSIONS + ((bits >> k & 0xffff) * s->n_dimensions >> 16)] +=
+                    s->signs[table->column] * (bits >> (k + 16) & 1 ? 0.7F : -0.7F);
+        }
+    }
+}
+
+/* Makes the tile's first `count` sketches the points. */
+static void set_points(const sketcher *s, int64_t count, nn__neighbours *n)
+{
+    n->n_dimensions = s->n_dimensions;
+    for (int64_t p = 0; p < NN__POINTS; p++) {
+        for (int64_t d = 0; d < s->n_dimensions; d++)
+            n->points[d][p] = s->sketches[p % count * DIMENSIONS + d];
+        n->own_row[p] = n->nearest_row[p] = -1;
+        n->nearest[p] = INFINITY;
+        n->octaves[p] = 0;
+    }
+}
+
+static bool looks_like_a_series(const nn__dataset *data, const nn__neighbours *n, int64_t count)
+{
+    /* In a table that is sorted by something, the nearest row is near in order but seldom adjacent.
+     */
+    const int64_t window = nn__clamp(data->x.rows / 200, 1, 20);
+    int64_t n_adjacent = 0;
+    for (int64_t p = 0; p < count; p++)
+        n_adjacent += llabs((int64_t)n->nearest_row[p] - n->own_row[p]) <= window;
+    const bool is_sorted_by_target = data->task == NN__REGRESS && is_sorted(&data->y, 0);
+    return (double)n_adjacent >= series_share * (double)count && !is_sorted_by_target;
+}
+
+/* A squared distance between those of copies and those of other rows, or 0 if few have copies. */
+static double find_gap(const nn__neighbours *n, int64_t count, int64_t n_columns)
+{
+    /* The fewer the columns, the wider the gaps that chance leaves: tenfold on a line. */
+    const int width = n_columns == 1 ? 7 : n_columns == 2 ? 4 : 3;
+    int64_t n_with_gap = 0;
+    double sum = 0;
+    for (int64_t p = 0; p < count; p++) {
+        const uint64_t octaves = n->octaves[p] & (UINT32_MAX >> 1);
+        for (int low = octaves ? __builtin_ctzll(octaves) : 0; octaves >> (low + 1);) {
+            const int high = low + 1 + __builtin_ctzll(octaves >> (low + 1));
+            if (high - low > width) {
+                n_with_gap++;
+                sum += high - nn__min((high - low) / 2, 6);
+                break;
+            }
+            low = high;
+        }
+    }
+    return (double)n_with_gap >= copy_share * (double)count ? exp2(sum / (double)n_with_gap - 24)
+                                                            : 0;
+}
+
+/* How many copies a row would have if the columns were independent. Where they have few values,
+ * rows repeat by chance, and then new rows will repeat them too. */
+static double copies_by_chance(const sketcher *s, nn__rows sample)
+{
+    double chance = 1;
+    for (int64_t j = 0; j < s->data->x.cols && chance > 1e-15; j++) {
+        const int64_t slot = nn__slot_of(s->encoder, j);
+        if (slot < 0 || s->signs[slot] == 0)
+            continue;
+        double cells[NN__POINTS];
+        int64_t n_equal = 0;
+        for (int64_t a = 0; a < sample.count; a++) {
+            cells[a] = nn__cell_at(&s->data->x, nn__row(sample, a), j);
+            for (int64_t b = 0; b < a; b++)
+                n_equal += !(cells[a] < cells[b] || cells[a] > cells[b]);
+        }
+        chance *= 2 * (double)n_equal / (double)(sample.count * (sample.count - 1));
+    }
+    return chance * (double)s->data->n_weighted_rows;
+}
+
+/* Leaves one anchor for each group of copies in a sample, and returns how many. */
+static int64_t choose_anchors(sketcher *s, nn__rows sample, double gap, float *anchors)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < sample.count; i++) {
+        if (i % TILE_ROWS == 0)
+            sketch(s, (nn__rows){sample.index, i, nn__min(TILE_ROWS, sample.count - i)});
+        const float *row =
+            memcpy(anchors + count * DIMENSIONS, s->sketches + i % TILE_ROWS * DIMENSIONS,
+                   DIMENSIONS * sizeof(float));
+        bool is_new = true;
+        for (const float *other = anchors; is_new && other < row; other += DIMENSIONS) {
+            float square = 0;
+            for (int64_t d = 0; d < s->n_dimensions && square <= gap; d++)
+                square += (row[d] - other[d]) * (row[d] - other[d]);
+            is_new = square > gap;
+        }
+        count += is_new;
+    }
+    return count;
+}
+
+static nn_status group_copies(nn__arena *arena, sketcher *s, nn__neighbours *n, double gap,
+                              nn__likeness *likeness)
+{
+    const nn__dataset *data = s->data;
+    const int64_t n_sampled = nn__min(data->n_weighted_rows, MOST_ANCHORS);
+    int64_t *sample = NN__NEW(arena, int64_t, n_sampled);
+    float *anchors = NN__NEW(arena, float, n_sampled *DIMENSIONS);
+    likeness->groups = NN__NEW(arena, int32_t, data->x.rows);
+    NN__TRY(arena->status);
+    const int64_t n_anchors = choose_anchors(
+        s, nn__sample_rows(data, &(nn__random){1}, 0, sample, n_sampled), gap, anchors);
+    if (n_anchors < nn__max(FEWEST_GROUPS, 5 * data->labels.count))
+        return NN_OK;
+
+    likeness->n_groups = n_anchors;
+    for (int64_t first = 0; first < data->x.rows; first += TILE_ROWS) {
+        const int64_t count = nn__min(TILE_ROWS, data->x.rows - first);
+        sketch(s, (nn__rows){NULL, first, count});
+        set_points(s, count, n);
+        nn__training_for(NN_F32)->meet_rows(n, anchors, n_anchors, 0);
+        for (int64_t p = 0; p < count; p++)
+            likeness->groups[first + p] = (int32_t)nn__max(n->nearest_row[p], 0);
+    }
+    return NN_OK;
+}
+
+nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const nn__dataset *data,
+                            bool may_be_series, nn__likeness *likeness)
+{
+    *likeness = (nn__likeness){0};
+    sketcher s;
+    int64_t n_columns = 0;
+    nn__neighbours *n = NN__NEW(arena, nn__neighbours, 1);
+    NN__TRY(open_sketcher(arena, encoder, data, &s, &n_columns));
+    if (n_columns == 0 || data->n_weighted_rows < FEWEST_GROUPS)
+        return NN_OK;
+
+    int64_t rows[NN__POINTS];
+    const nn__rows sample = nn__sample_rows(data, &(nn__random){0}, 0, rows,
+                                            nn__min(data->n_weighted_rows, NN__POINTS));
+    sketch(&s, sample);
+    set_points(&s, sample.count, n);
+    for (int64_t p = 0; p < sample.count; p++)
+        n->own_row[p] = (int32_t)(rows[p] & INT32_MAX);
+    for (int64_t first = 0; first < data->x.rows; first += TILE_ROWS) {
+        const int64_t count = nn__min(TILE_ROWS, data->x.rows - first);
+        sketch(&s, (nn__rows){NULL, first, count});
+        nn__training_for(NN_F32)->meet_rows(n, s.sketches, count, (int32_t)(first & INT32_MAX));
+    }
+
+    likeness->is_series = may_be_series && looks_like_a_series(data, n, sample.count);
+    const double gap = likeness->is_series ? 0 : find_gap(n, sample.count, n_columns);
+    return gap > 0 && copies_by_chance(&s, sample) < copy_share / 4
+               ? group_copies(arena, &s, n, gap, likeness)
+               : NN_OK;
+}
