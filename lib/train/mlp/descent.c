@@ -40,6 +40,15 @@ static void take_step(nn__descent *d)
     update.of_rates = update.of_shrinks = schedule(d, batch.count);
     update.of_shrinks *= pow(update.of_shrinks, TUNE(shrink_pow, 0)) * (double)batch.count /
                          (double)recipe->batch_size;
+    update.of_shrinks *= pow(d->noise / 0.3, TUNE(noise_s, 0)) * exp(TUNE(div_s, 0) * d->place);
+    update.dropout *= pow(d->noise / 0.3, TUNE(noise_d, 0));
+    update.of_rates *= pow(d->noise / 0.3, TUNE(noise_r, 0));
+    nn__pace paces[200];
+    memcpy(paces, recipe->paces, d->member.n_blocks * sizeof *paces);
+    if (nn__has_learnt_inputs(&d->member)) {
+        paces[d->member.n_layers + NN__CURVES_BLOCK].rate *= exp(TUNE(div_step, 0) * d->place);
+    }
+    update.paces = paces;
     if (TUNE(short_batch, 0))
         update.step.gradient_scale = 1 / (double)nn__min(recipe->batch_size, d->split.n_trained);
     update.dropout *= pow(update.of_rates, TUNE(drop_pow, 0));
@@ -111,6 +120,10 @@ void nn__descent_advance(nn__descent *d, double share, bool scores)
 void nn__descent_next_epoch(nn__descent *d)
 {
     d->epoch++;
+    d->noise = fmin(
+        fmax(d->scored.count > 0 ? d->scored_loss / (double)d->scored.count / d->first_loss : 0.3,
+             0.01),
+        1);
     d->n_rows_done = 0;
     d->loss = 0;
 }

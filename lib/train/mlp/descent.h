@@ -15,7 +15,8 @@ typedef struct nn__descent {
     nn__split split;
     int64_t n_steps_before, n_steps; /* of earlier calls, and of this one */
     int64_t epoch;                   /* the ones finished */
-    double first_loss;               /* the mean of the very first batch */
+    double noise, place;
+    double first_loss; /* the mean of the very first batch */
 
     /* Of the epoch in hand. */
     int64_t n_rows_done;

@@ -104,6 +104,8 @@ static nn_status open_trainer(trainer *t)
         nn__descent *d = &t->descents[m];
         const int64_t first_block = m * d->member.n_blocks;
         d->options = job->options;
+        d->noise = 0.3;
+        d->place = t->n_members > 1 ? 2.0 * (double)m / (double)(t->n_members - 1) - 1 : 0;
         d->recipe = &t->recipe;
         d->random = m == 0 ? learner->random : (nn__random){nn__random_bits(&t->descents->random)};
         d->n_steps_before = state->n_steps;

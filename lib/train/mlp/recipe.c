@@ -78,7 +78,8 @@ static double plain_rate(const nn__job *job, const nn__member *member, const nn_
 
 static nn__pace tuned_pace(const nn__member *member, const nn__dataset *data, int64_t block)
 {
-    const double r = TUNE(r, 0.1);
+    const double size = (double)data->n_weighted_rows / 3000;
+    const double r = TUNE(r, 0.1) * pow(size, TUNE(r_n, 0));
     const double s = TUNE(s, 0.1) * pow((double)data->n_weighted_rows / 3000, TUNE(s_n, 0));
     if (block < member->n_layers) {
         const double fan_in = block == 0 ? fmax(data->row_values, TUNE(least_fan, 8))
@@ -94,7 +95,9 @@ static nn__pace tuned_pace(const nn__member *member, const nn__dataset *data, in
     if (block == member->n_layers + NN__GAINS_BLOCK)
         return (nn__pace){0, TUNE(r_gain, 0.3) * r, 0};
     if (block == member->n_layers + NN__CURVES_BLOCK)
-        return (nn__pace){TUNE(r_step, 1.2) * r, TUNE(r_level, 0.3) * r, TUNE(s_step, 0.15) * s};
+        return (nn__pace){TUNE(r_step, 1.2) * r * pow(size, TUNE(r_step_n, 0)) *
+                              pow((double)data->x.cols / 12, TUNE(r_step_c, 0)),
+                          TUNE(r_level, 0.3) * r, TUNE(s_step, 0.15) * s};
     return (nn__pace){TUNE(r_level, 0.3) * r, 0, TUNE(s_level, 0.2) * s};
 }
 
@@ -137,7 +140,10 @@ nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__membe
             recipe->paces[i] = (nn__pace){calm * tuned.rate, calm * tuned.bias_rate,
                                           regularises * calm * tuned.shrink};
     }
-    recipe->dropout = is_tuned && regularises ? TUNE(dropout, 0.05) : 0;
+    recipe->dropout =
+        is_tuned && regularises
+            ? fmin(0.4, TUNE(dropout, 0.05) * pow((double)n_rows / 3000, TUNE(drop_n, 0)))
+            : 0;
 
     /* A fixed prior on the weights counts for less beside more rows. */
     if (regularises)
