@@ -80,6 +80,12 @@ bool has_two_readings(const char *cell)
            with_point != with_comma;
 }
 
+const char *as_whole_number(const char *cell)
+{
+    const size_t length = strspn(cell, "-" DIGITS);
+    return length && strcmp(cell + length, ".0") == 0 ? text_of("%.*s", (int)length, cell) : cell;
+}
+
 bool is_quantity(const char *cell)
 {
     const char *number = cell;

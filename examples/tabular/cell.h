@@ -20,6 +20,9 @@ bool is_number(const char *cell);
 /* Whether it reads with both, and differently, as "1,234" does. */
 bool has_two_readings(const char *cell);
 
+/* "3" for "3.0", which is how pandas writes whole numbers in a column with gaps. */
+const char *as_whole_number(const char *cell);
+
 /* A number, or one with something beside it: "12 kg", "$5", "(3.5)", "<0.1". */
 bool is_quantity(const char *cell);
 

@@ -4,8 +4,7 @@
 
 classes classes_of(const nn_model *model, const schema *s)
 {
-    classes c = {0};
-    check(nn_get_int(model, "n_classes", &c.count));
+    classes c = {.count = int_of(model, "n_classes")};
     if (c.count == 0)
         return c;
     c.labels = NEW(double, c.count);

@@ -8,9 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* A text column keeps its most frequent values, so that features grow no faster than the file. */
-enum { MOST_VALUES = 100 };
-
 /* The column that an option names, by its name or else by its number. */
 static size_t find_column(const table *t, const char *option, const char *wanted)
 {
@@ -222,23 +219,24 @@ static int by_text(const void *a, const void *b)
     return strcmp(((const word *)a)->text, ((const word *)b)->text);
 }
 
-static int by_falling_uses(const void *a, const void *b)
-{
-    const size_t uses_a = ((const word *)a)->uses, uses_b = ((const word *)b)->uses;
-    return uses_a == uses_b ? by_text(a, b) : uses_a < uses_b ? 1 : -1;
-}
-
 /* Where the other values all recur, a lone one is likely to be a slip. */
-static void note_lone_value(const column *c, const word *by_uses, size_t count)
+static void note_lone_value(const column *c, const words *values)
 {
-    const word *rarest = &by_uses[count - 1];
-    if (count > 1 && rarest->uses == 1 && rarest[-1].uses >= 5)
-        note("line %zu: \"%s\" occurs nowhere else in \"%s\": check its spelling", rarest->line,
-             shown(rarest->text), shown(c->name));
+    const word *rare = NULL;
+    size_t n_rare = 0;
+    for (const word *w = values->list; w < values->list + values->count; w++)
+        if (w->uses < 5 && n_rare++ == 0)
+            rare = w;
+    if (values->count > 1 && n_rare == 1 && rare->uses == 1)
+        note("line %zu: \"%s\" occurs nowhere else in \"%s\": check its spelling", rare->line,
+             shown(rare->text), shown(c->name));
 }
 
-static void collect_values(column *c, bool is_target, const table *t, const options *o)
+static void collect_values(column *c, bool is_target, table *t, const options *o)
 {
+    const survey v = survey_column(t, c->place, o);
+    for (size_t i = 0; !is_target && v.n_quantities == v.n_present && i < t->n_rows; i++)
+        t->rows[i].cells[c->place] = as_whole_number(t->rows[i].cells[c->place]);
     const words values = distinct_cells(t, c->place, o, o->keeps_case != YES);
     if (values.count == 0)
         stop("\"%s\" is empty: pass --ignore %zu", shown(c->name), c->place + 1);
@@ -248,12 +246,10 @@ static void collect_values(column *c, bool is_target, const table *t, const opti
     if (o->keeps_case == UNSAID)
         refuse_mixed_case(t, c->place, &values);
 
-    qsort(values.list, values.count, sizeof(word), by_falling_uses);
-    note_lone_value(c, values.list, values.count);
-    const size_t count = is_target || values.count < MOST_VALUES ? values.count : MOST_VALUES;
-    qsort(values.list, count, sizeof(word), by_text);
-    c->values = (strings){NEW(const char *, count), count};
-    for (size_t k = 0; k < count; k++)
+    note_lone_value(c, &values);
+    qsort(values.list, values.count, sizeof(word), by_text);
+    c->values = (strings){NEW(const char *, values.count), values.count};
+    for (size_t k = 0; k < values.count; k++)
         c->values.list[k] = values.list[k].text;
 }
 
@@ -285,8 +281,7 @@ schema infer_schema(table *t, const options *o)
     schema s = {.columns = NEW(column, t->width),
                 .n_columns = t->width,
                 .target = o->target ? find_column(t, "target", o->target) : t->width - 1,
-                .has_names = t->has_header,
-                .missing_words = o->missing_words};
+                .has_names = t->has_header};
     for (size_t j = 0; j < t->width; j++)
         s.columns[j] = (column){.name = t->names[j], .place = j};
     bool *is_declared = NEW(bool, t->width);
@@ -304,7 +299,8 @@ schema infer_schema(table *t, const options *o)
             collect_values(&s.columns[j], j == s.target, t, o);
 
     refuse_twin_names(&s);
-    if (count_features(&s) == 0)
+    list_inputs(&s);
+    if (s.n_inputs == 0)
         stop("no column is left to learn \"%s\" from", shown(t->names[s.target]));
     return s;
 }

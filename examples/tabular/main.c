@@ -39,14 +39,12 @@ static void check_output(const options *o)
 int main(int argc, char **argv)
 {
     static nn_model *model; /* static, so that leak checkers still see it after stop() */
-    const options o = parse_options(argc, argv);
+    options o = parse_options(argc, argv);
     check_output(&o);
-    if (o.is_training) {
+    if (o.is_training)
         check(nn_model_create(o.model_kind, &model));
-        check(nn_set_text(model, "missing", "mean"));
-    } else if (nn_model_load(o.model_path, &model) != NN_OK) {
+    else if (nn_model_load(o.model_path, &model) != NN_OK)
         stop("cannot load the model %s: %s", o.model_path, nn_last_error());
-    }
     set_library_options(&o, model);
 
     if (o.is_training)

@@ -8,16 +8,14 @@ void report_inputs(const table *t, const schema *s, char decimal_mark)
 {
     printf("rows      %zu, with %s header and decimal %ss\n", t->n_rows, t->has_header ? "a" : "no",
            decimal_mark == '.' ? "point" : "comma");
-    size_t n_inputs = 0, n_numbers = 0;
-    for (size_t j = 0; j < s->n_columns; j++) {
-        n_inputs += is_input(s, j);
-        n_numbers += is_input(s, j) && s->columns[j].kind == NUMBER;
-    }
-    printf("inputs    %zu of numbers, %zu of text\n", n_numbers, n_inputs - n_numbers);
-    for (size_t j = 0; j < s->n_columns; j++)
-        if (is_input(s, j) && s->columns[j].kind == TEXT)
-            printf("          \"%s\": %zu values\n", shown(s->columns[j].name),
-                   s->columns[j].values.count);
+    size_t n_texts = 0;
+    for (size_t j = 0; j < s->n_inputs; j++)
+        n_texts += s->inputs[j]->kind == TEXT;
+    printf("inputs    %zu of numbers, %zu of text\n", s->n_inputs - n_texts, n_texts);
+    for (size_t j = 0; j < s->n_inputs; j++)
+        if (s->inputs[j]->kind == TEXT)
+            printf("          \"%s\": %zu values\n", shown(s->inputs[j]->name),
+                   s->inputs[j]->values.count);
 }
 
 static void print_share(int64_t part, int64_t whole)

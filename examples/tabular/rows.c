@@ -3,7 +3,6 @@
 
 #include <csv.h>
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,14 +57,10 @@ typedef struct builder {
 static void add_cell(void *bytes, size_t length, void *user)
 {
     builder *b = user;
-    const char *text = bytes;
-    for (; length > 0 && isspace((unsigned char)*text); length--)
-        text++;
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    b->open.cells[b->open.width++] = length ? memcpy(b->free_text, text, length) : "";
+    const char *text = length ? trimmed(memcpy(b->free_text, bytes, length)) : "";
+    b->open.cells[b->open.width++] = text;
     b->free_text += length + 1;
-    b->open_has_text |= length > 0;
+    b->open_has_text |= *text != '\0';
 }
 
 static void end_row(int terminator, void *user)

@@ -1,25 +1,23 @@
-/* A model keeps its schema in these lists of names:
+/* A model keeps its columns as Python's do: in its categories, and in the lists "features",
+ * "targets" and "labels". These lists add the layout of the training file:
  *
- *   tabular.columns    the name of each column of the training file
+ *   tabular.columns    the name of each column
  *   tabular.kinds      for each: "unused", "number", "text" or "target"
- *   tabular.values     the values of each text input in turn, each run ended by ""
  *   tabular.header     "yes" if the file named its columns
  *   tabular.missing    the user's words for a missing value
- *
- * "features" and "labels" are set too, for the exporters and the bindings. */
+ *   tabular.values     in a one-hot model, the levels of each text input, each run ended by "" */
 #include "schema.h"
 
 #include <string.h>
 
 static const char *const kind_names[] = {[UNUSED] = "unused", [NUMBER] = "number", [TEXT] = "text"};
 
-size_t count_features(const schema *s)
+void list_inputs(schema *s)
 {
-    size_t count = 0;
+    s->inputs = NEW(column *, s->n_columns);
     for (size_t j = 0; j < s->n_columns; j++)
-        if (is_input(s, j))
-            count += s->columns[j].kind == TEXT ? s->columns[j].values.count : 1;
-    return count;
+        if (j != s->target && s->columns[j].kind != UNUSED)
+            s->inputs[s->n_inputs++] = &s->columns[j];
 }
 
 static void put(nn_model *model, const char *key, strings names)
@@ -35,70 +33,38 @@ static strings get(const nn_model *model, const char *key)
     return (strings){(const char **)names, (size_t)count};
 }
 
-static strings name_features(const schema *s)
-{
-    strings names = {NEW(const char *, count_features(s)), 0};
-    for (size_t j = 0; j < s->n_columns; j++) {
-        const column *c = &s->columns[j];
-        if (!is_input(s, j))
-            continue;
-        if (c->kind == NUMBER)
-            names.list[names.count++] = c->name;
-        for (size_t k = 0; k < c->values.count; k++)
-            names.list[names.count++] = text_of("%s=%s", c->name, c->values.list[k]);
-    }
-    return names;
-}
-
-static strings list_values(const schema *s)
-{
-    strings values = {NEW(const char *, count_features(s) + s->n_columns), 0};
-    for (size_t j = 0; j < s->n_columns; j++) {
-        const column *c = &s->columns[j];
-        for (size_t k = 0; is_input(s, j) && c->kind == TEXT && k <= c->values.count; k++)
-            values.list[values.count++] = k < c->values.count ? c->values.list[k] : "";
-    }
-    return values;
-}
-
-/* Takes the next run off a list that list_values() made. */
-static strings take_values(strings *rest)
-{
-    strings run = {rest->list, 0};
-    for (; rest->count > 0; run.count++) {
-        rest->count--;
-        if (**rest->list++ == '\0')
-            break;
-    }
-    return run;
-}
-
-void store_schema(const schema *s, nn_model *model)
+void store_schema(const schema *s, const options *o, nn_model *model)
 {
     const strings names = {NEW(const char *, s->n_columns), s->n_columns};
     const strings kinds = {NEW(const char *, s->n_columns), s->n_columns};
+    const strings features = {NEW(const char *, s->n_inputs), s->has_names ? s->n_inputs : 0};
     for (size_t j = 0; j < s->n_columns; j++) {
         names.list[j] = s->columns[j].name;
         kinds.list[j] = j == s->target ? "target" : kind_names[s->columns[j].kind];
     }
+    for (size_t j = 0; j < s->n_inputs; j++) {
+        const column *c = s->inputs[j];
+        features.list[j] = c->name;
+        check(nn_set_categories(model, (int64_t)j, c->values.list, (int64_t)c->values.count));
+    }
+    put(model, "features", features);
+    put(model, "targets", (strings){&names.list[s->target], s->has_names});
+    put(model, "labels", s->columns[s->target].values);
     put(model, "tabular.columns", names);
     put(model, "tabular.kinds", kinds);
-    put(model, "tabular.values", list_values(s));
     put(model, "tabular.header", (strings){(const char *[]){"yes"}, s->has_names});
-    put(model, "tabular.missing", s->missing_words);
-    put(model, "features", name_features(s));
-    put(model, "labels", s->columns[s->target].values);
+    put(model, "tabular.missing", o->missing_words);
 }
 
 static schema stored_schema(const nn_model *model, strings names)
 {
-    const strings kinds = get(model, "tabular.kinds");
-    strings values = get(model, "tabular.values");
+    const strings kinds = get(model, "tabular.kinds"), values = get(model, "tabular.values");
     schema s = {.columns = NEW(column, names.count),
                 .n_columns = names.count,
                 .target = NOT_FOUND,
-                .has_names = get(model, "tabular.header").count > 0};
-    for (size_t j = 0; j < names.count && j < kinds.count; j++) {
+                .has_names = get(model, "tabular.header").count > 0,
+                .is_one_hot = values.count > 0};
+    for (size_t j = 0, next = 0; j < names.count && j < kinds.count; j++) {
         column *c = &s.columns[j];
         c->name = names.list[j];
         if (strcmp(kinds.list[j], "target") == 0)
@@ -106,24 +72,28 @@ static schema stored_schema(const nn_model *model, strings names)
         if (strcmp(kinds.list[j], kind_names[NUMBER]) == 0)
             c->kind = NUMBER;
         if (strcmp(kinds.list[j], kind_names[TEXT]) == 0)
-            *c = (column){c->name, TEXT, take_values(&values), 0};
+            *c = (column){c->name, TEXT, {values.count ? values.list + next : NULL, 0}, 0};
+        while (c->kind == TEXT && next < values.count && *values.list[next++])
+            c->values.count++;
     }
     if (kinds.count != names.count || s.target == NOT_FOUND)
         stop("the model's lists of columns are damaged: train it again");
     return s;
 }
 
-static schema plain_schema(const nn_model *model, size_t n_features)
+/* For a model from another program, each feature is a column. */
+static schema plain_schema(const nn_model *model)
 {
-    const strings names = get(model, "features");
+    const size_t n_features = (size_t)int_of(model, "n_features");
+    const strings names = get(model, "features"), targets = get(model, "targets");
     const schema s = {.columns = NEW(column, n_features + 1),
                       .n_columns = n_features + 1,
                       .target = n_features,
                       .has_names = names.count == n_features};
     for (size_t j = 0; j < n_features; j++)
-        s.columns[j] =
-            (column){.name = s.has_names ? names.list[j] : name_by_position(j), .kind = NUMBER};
-    s.columns[s.target].name = "target";
+        s.columns[j] = (column){.name = s.has_names ? trimmed(names.list[j]) : name_by_position(j),
+                                .kind = NUMBER};
+    s.columns[s.target].name = targets.count ? targets.list[0] : "target";
     return s;
 }
 
@@ -135,14 +105,24 @@ static strings joined(strings a, strings b)
     return both;
 }
 
-schema load_schema(const nn_model *model, const options *o)
+schema load_schema(const nn_model *model, options *o)
 {
-    int64_t n_features;
-    check(nn_get_int(model, "n_features", &n_features));
     const strings names = get(model, "tabular.columns");
-    schema s = names.count ? stored_schema(model, names) : plain_schema(model, (size_t)n_features);
+    schema s = names.count ? stored_schema(model, names) : plain_schema(model);
+    list_inputs(&s);
+    for (size_t j = 0; j < s.n_inputs; j++) {
+        const char *const *levels;
+        int64_t count;
+        check(nn_get_categories(model, (int64_t)j, &levels, &count));
+        if (levels)
+            *s.inputs[j] =
+                (column){s.inputs[j]->name, TEXT, {(const char **)levels, (size_t)count}, 0};
+    }
+    char missing[16];
+    check(nn_get_text(model, "fitted_missing", missing, sizeof missing));
+    s.refuses_gaps = strcmp(missing, "error") == 0;
     s.columns[s.target].values = get(model, "labels");
-    s.missing_words = joined(get(model, "tabular.missing"), o->missing_words);
+    o->missing_words = joined(get(model, "tabular.missing"), o->missing_words);
     return s;
 }
 
@@ -154,10 +134,8 @@ static void match_by_name(schema *s, const table *t)
         words_add(&loose, t->names[j], j);
     }
     bool *is_taken = NEW(bool, t->width);
-    for (size_t j = 0; j < s->n_columns; j++) {
-        column *c = &s->columns[j];
-        if (!is_input(s, j))
-            continue;
+    for (size_t j = 0; j < s->n_inputs; j++) {
+        column *c = s->inputs[j];
         const words *names = words_find(&exact, c->name) != NOT_FOUND ? &exact : &loose;
         const size_t found = words_find(names, c->name);
         if (found == NOT_FOUND || is_taken[names->list[found].line])

@@ -37,6 +37,13 @@ void check(nn_status status)
         stop("%s", nn_last_error());
 }
 
+int64_t int_of(const nn_model *model, const char *key)
+{
+    int64_t value;
+    check(nn_get_int(model, key, &value));
+    return value;
+}
+
 /* The header of an allocation, as wide as the strictest alignment. */
 typedef union block {
     union block *older;
@@ -78,6 +85,16 @@ char *text_of(const char *format, ...)
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+const char *trimmed(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    int length = (int)strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return text[length] ? text_of("%.*s", length, text) : text;
 }
 
 const char *shown(const char *text)

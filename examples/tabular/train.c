@@ -1,9 +1,9 @@
 /* Scores a model on held-out rows, then fits it to all the rows and saves it. */
 #include "classes.h"
 #include "commands.h"
-#include "encode.h"
 #include "progress.h"
 #include "report.h"
+#include "values.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -32,15 +32,16 @@ static void add_label(target *y, double label)
     y->labels[k] = label;
 }
 
-static target read_target(const encoder *e)
+static target read_target(const reader *in)
 {
-    target y = {.column = &e->schema->columns[e->schema->target],
-                .values = encode_target(e),
+    column *c = &in->schema->columns[in->schema->target];
+    target y = {.column = c,
+                .values = read_values(in, &c, 1, NULL),
                 .labels = NEW(double, MOST_CLASSES + 1)};
-    for (size_t i = 0; i < e->table->n_rows; i++) {
+    for (size_t i = 0; i < in->table->n_rows; i++) {
         add_label(&y, y.values[i]);
         if (!y.first_fraction && (y.values[i] != floor(y.values[i]) || fabs(y.values[i]) > 0x1p53))
-            y.first_fraction = &e->table->rows[i];
+            y.first_fraction = &in->table->rows[i];
     }
     return y;
 }
@@ -145,10 +146,22 @@ static nn_matrix rows_of(const double *values, size_t first, size_t count, size_
     return nn_matrix_f64(values + first * cols, (int64_t)count, (int64_t)cols);
 }
 
-/* The training state is left out: it is large, and predict has no use for it. */
-static void save(nn_model *model, const schema *s, const char *path)
+/* Gaps among numbers are learnt. Rows that have none give a model that takes one for the mean. */
+static void fit(nn_model *model, const reader *in, const double *x, const double *y, size_t n_rows,
+                const char *title)
 {
-    store_schema(s, model);
+    const schema *s = in->schema;
+    bool has_gaps = false;
+    for (size_t i = 0; i < n_rows * s->n_inputs; i++)
+        has_gaps |= isnan(x[i]) && s->inputs[i % s->n_inputs]->kind == NUMBER;
+    if (!library_option(in->options, "missing"))
+        check(nn_set_text(model, "missing", has_gaps ? "auto" : "mean"));
+    fit_with_progress(model, rows_of(x, 0, n_rows, s->n_inputs), rows_of(y, 0, n_rows, 1), title);
+}
+
+/* The training state is left out: it is large, and predict has no use for it. */
+static void save(const nn_model *model, const char *path)
+{
     nn_model *serving;
     check(nn_model_clone(model, NN_CLONE_SERVING, &serving));
     const nn_status status = nn_model_save(serving, path);
@@ -161,26 +174,25 @@ void train(nn_model *model, const options *o)
     const words expected_names = words_from(&o->target, o->target != NULL);
     table t = read_table(o, &expected_names);
     const schema s = infer_schema(&t, o);
-    const encoder e = encoder_for(&t, &s, o);
-    const target labelled = read_target(&e);
-    report_inputs(&t, &s, e.decimal_mark);
+    const reader in = reader_for(&t, &s, o);
+    const target labelled = read_target(&in);
+    report_inputs(&t, &s, in.decimal_mark);
     const bool classifies = choose_task(&labelled, &t, o);
     check(nn_set_text(model, "task", classifies ? "classify" : "regress"));
+    store_schema(&s, o, model);
 
-    int64_t seed;
-    check(nn_get_int(model, "seed", &seed));
-    const split parts = split_rows(&labelled, t.n_rows, classifies, o->holdout, seed);
-    const size_t n_features = count_features(&s), n_held = t.n_rows - parts.n_fitted;
-    const double *x = encode_features(&e, parts.places);
+    const split parts =
+        split_rows(&labelled, t.n_rows, classifies, o->holdout, int_of(model, "seed"));
+    const size_t n_held = t.n_rows - parts.n_fitted;
+    const double *x = read_values(&in, s.inputs, s.n_inputs, parts.places);
     double *y = NEW(double, t.n_rows);
     for (size_t i = 0; i < t.n_rows; i++)
         y[parts.places[i]] = labelled.values[i];
 
     defer_interrupt();
     if (n_held > 0) {
-        fit_with_progress(model, rows_of(x, 0, parts.n_fitted, n_features),
-                          rows_of(y, 0, parts.n_fitted, 1), "fitting to score");
-        report_scores(model, &s, rows_of(x, parts.n_fitted, n_held, n_features),
+        fit(model, &in, x, y, parts.n_fitted, "fitting to score");
+        report_scores(model, &s, rows_of(x, parts.n_fitted, n_held, s.n_inputs),
                       rows_of(y, parts.n_fitted, n_held, 1));
     } else if (o->holdout > 0) {
         note("the rows are too few to hold any out, so there are no scores");
@@ -189,8 +201,7 @@ void train(nn_model *model, const options *o)
         note("no model is saved without -o MODEL.snn");
         return;
     }
-    fit_with_progress(model, rows_of(x, 0, t.n_rows, n_features), rows_of(y, 0, t.n_rows, 1),
-                      "fitting all rows");
-    save(model, &s, o->output_path);
+    fit(model, &in, x, y, t.n_rows, "fitting all rows");
+    save(model, o->output_path);
     printf("saved     %s, fitted to all %zu rows\n", o->output_path, t.n_rows);
 }

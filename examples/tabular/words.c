@@ -46,7 +46,7 @@ static words gather(const char *const *texts, size_t count, bool ignores_case)
 {
     words set = words_create(count, ignores_case);
     for (size_t i = 0; i < count; i++)
-        words_add(&set, texts[i], 0);
+        words_add(&set, trimmed(texts[i]), i);
     return set;
 }
 

@@ -22,7 +22,8 @@ typedef struct words {
 /* An empty set, with room for `capacity` different words. */
 words words_create(size_t capacity, bool ignores_case);
 
-/* The set of `texts`. It ignores case unless that would make two of them one. */
+/* The set of `texts`, trimmed as cells are, each with its index for a `line`. It ignores case
+ * unless that would make two of them one. */
 words words_from(const char *const *texts, size_t count);
 
 /* Counts a use of the text. */

@@ -47,12 +47,19 @@ test_columns_with_no_names_are_found_by_place() {
     refuses 'line 1 ends with a separator' predict m.snn - <<<'5,2,'
 }
 
-test_missing_and_unseen_values_take_the_training_mean() {
+test_missing_and_unseen_values_are_predicted() {
     run train costs.csv --activation identity --ridge 0 --na none -o m.snn
     printf 'x,size\nnone,small\n2,?\n2,tiny\n' >new.csv
     run predict m.snn new.csv
-    equal "$(last_columns 1 | xargs printf '%.3f ')" '22.125 16.000 16.000 '
-    holds err 'does not know count as missing: 1, the first "tiny" on line 4'
+    read -r no_number no_level unseen <<<"$(last_columns 1 | xargs)"
+    equal "$(printf %.3f "$no_number")" 22.125 # at the mean of x
+    is_true "6 < $no_level && $no_level < 26 && 6 < $unseen && $unseen < 26"
+    holds err 'has not seen: 1, the first "tiny" on line 4'
+}
+
+test_a_model_that_takes_no_gaps_names_the_cell() {
+    "$probe" make m.snn
+    refuses 'line 3: "b" is missing' predict m.snn - <<<$'a,b\n1,2\n1,?'
 }
 
 test_whole_numbered_classes_come_back_as_they_were() {
@@ -103,6 +110,24 @@ test_no_input_is_overwritten_and_no_failure_is_hidden() {
     refuses 'No space left' predict m.snn pets.csv -o /dev/full
     "$tabular" predict m.snn pets.csv >/dev/full 2>err && fail 'hid a full disk'
     refuses 'cannot load the model pets.csv' predict pets.csv m.snn
+}
+
+test_a_failed_write_leaves_no_partial_file() {
+    run train pets.csv -o m.snn
+    mkdir to
+    echo earlier >to/old.csv
+    for name in old new; do
+        (ulimit -f 1 && refuses 'File too large' predict m.snn pets.csv -o to/$name.csv)
+    done
+    equal "$(ls -A to) $(cat to/old.csv)" 'old.csv earlier'
+}
+
+test_the_output_keeps_its_link_and_its_mode() {
+    run train pets.csv -o m.snn
+    install -m 600 /dev/null private.csv
+    ln -s private.csv link.csv
+    run predict m.snn pets.csv -o link.csv
+    equal "$(stat -c %a private.csv) $(wc -l <private.csv)" '600 61'
 }
 
 run_tests

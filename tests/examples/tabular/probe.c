@@ -2,7 +2,8 @@
  *
  *   probe make MODEL        saves y = 2a + 10b + 1, whose features are named a and b
  *   probe key MODEL KEY     prints an option or a result
- *   probe list MODEL NAME   prints a list of names, each followed by a bar */
+ *   probe list MODEL NAME   prints a list of names, each followed by a bar
+ *   probe levels MODEL J    prints the levels of a column in the same way */
 #include <shallownn/nn.h>
 
 #include <stdio.h>
@@ -43,7 +44,9 @@ static void print(const nn_model *model, const char *what, const char *key)
     }
     const char *const *names;
     int64_t count;
-    check(nn_get_names(model, key, &names, &count));
+    check(strcmp(what, "list") == 0
+              ? nn_get_names(model, key, &names, &count)
+              : nn_get_categories(model, strtol(key, NULL, 10), &names, &count));
     for (int64_t i = 0; i < count; i++)
         printf("%s|", names[i]);
 }

@@ -14,7 +14,8 @@ test_every_model_learns_and_is_saved_with_all_rows() {
         holds out 'held out  12 rows' 'accuracy  1.000 (0.500' '6      1.000      1.000  dog'
         equal "$("$probe" key m.snn kind) $("$probe" key m.snn rows_seen)" "$kind 60"
     done
-    equal "$("$probe" list m.snn features)" 'weight|price|colour=blue|colour=green|colour=red|'
+    equal "$("$probe" list m.snn features)" 'weight|price|colour|'
+    equal "$("$probe" levels m.snn 2) $("$probe" list m.snn targets)" 'blue|green|red| pet|'
     equal "$("$probe" list m.snn labels)" 'cat|dog|'
 }
 
@@ -114,11 +115,31 @@ test_the_user_may_say_what_a_column_is() {
     refuses 'no column is left' train costs.csv --ignore x --ignore size
 }
 
-test_a_text_column_keeps_its_most_frequent_values() {
-    awk 'BEGIN { print "town,y"; for (i = 0; i < 520; i++) print "t" (i < 500 ? i % 100 : i) "," i % 2 }' >towns.csv
-    run train towns.csv --holdout 0
-    holds out '"town": 100 values'
-    holds err 'count as missing: 20, the first "t500" on line 502'
+test_a_text_column_keeps_all_its_values() {
+    awk 'BEGIN { print "town,y"; for (i = 0; i < 3000; i++) print "t" i % 300 "," i % 2 }' >towns.csv
+    run train towns.csv --model mlp
+    holds out '"town": 300 values'
+    is_true "$(score accuracy) > 0.95"
+}
+
+test_whole_numbers_are_levels_with_no_point() {
+    add_column shop_id 'NR % 3 ".0"'
+    run train more.csv --holdout 0 -o m.snn
+    equal "$("$probe" levels m.snn 0)" '0|1|2|'
+}
+
+test_gaps_are_learnt() {
+    # The number is missing just where the class is b, and the others lie around their mean.
+    awk 'BEGIN { print "x,y"; for (i = 0; i < 300; i++) print (i % 2 ? ",b" : i % 3 ",a") }' >gaps.csv
+    run train gaps.csv
+    holds out 'accuracy  1.000'
+}
+
+test_the_only_missing_number_may_be_held_out() {
+    sed -i '3s/^[^,]*//; 20,40s/red//' pets.csv
+    for seed in 1 2 3 4; do
+        run train pets.csv --holdout 0.8 --seed $seed
+    done
 }
 
 test_the_input_is_never_overwritten() {
