@@ -7,7 +7,7 @@ const ARCHIVE: &str = "libshallownn.a";
 
 fn main() {
     let installed = pkg_config::Config::new()
-        .range_version(env!("CARGO_PKG_VERSION_MAJOR").."2")
+        .range_version(concat!("1.", env!("CARGO_PKG_VERSION_MINOR")).."2")
         .cargo_metadata(false)
         .probe("shallownn");
     let Ok(installed) = installed else {

@@ -1,5 +1,6 @@
 //! Tests of the Rust crate, as one program so that the C library is linked once.
 
+mod categories;
 mod files;
 mod header;
 mod keys;

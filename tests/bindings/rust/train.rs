@@ -45,6 +45,26 @@ fn weights_decide_between_rows_that_disagree() -> Result<()> {
 }
 
 #[test]
+fn groups_keep_a_fit_from_validating_on_what_it_has_learnt() -> Result<()> {
+    // Each of 40 patients has a target of noise, and 10 visits that are much alike.
+    let (patients, jitter) = (square(40), square(400));
+    let groups: Vec<_> = (0..400).map(|i| i % 40).collect();
+    let x: Vec<_> =
+        (0..400).map(|i| [0, 1].map(|j| patients[i % 40][j] + jitter[i][j] / 50.0)).collect();
+    let y: Vec<_> = groups.iter().map(|&i| f64::sin(f64::from(i * i))).collect();
+    let mut model = Model::new(Kind::Mlp)?.with("task", "regress")?;
+    model.fit_with(&x, &y, FitContext::new().groups(&groups))?;
+    assert_eq!(model.get_text("fitted_validation")?, "groups");
+    assert!(model.get_real("validation_error")? > 0.6); // the noise's deviation is 0.7
+    assert_fails(
+        model.fit_with(&x, &y, FitContext::new().groups(&[1, 2])),
+        ErrorKind::Argument,
+        "groups",
+    );
+    Ok(())
+}
+
+#[test]
 fn progress_and_validation_follow_the_epochs() -> Result<()> {
     let x = square(200);
     let y = quadrants(&x);

@@ -2,7 +2,7 @@
 
 use crate::element::size;
 use crate::error::check;
-use crate::text::{from_c, to_c};
+use crate::text::{from_c, from_c_list, to_c, with_c_list};
 use crate::{sys, Element, Kind, Model, Result, Table};
 use std::ptr;
 
@@ -152,12 +152,9 @@ impl Model {
     /// In "features", string j names column j. In "labels", string k names the label k.
     pub fn set_names(&mut self, list: &str, names: &[impl AsRef<str>]) -> Result<()> {
         let list = to_c(list)?;
-        let names: Vec<_> = names.iter().map(|name| to_c(name.as_ref())).collect::<Result<_>>()?;
-        let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let count = size(pointers.len());
-        // SAFETY: the strings outlive the call, which copies them.
-        check(unsafe {
-            sys::nn_set_names(self.as_mut_ptr(), list.as_ptr(), pointers.as_ptr(), count)
+        with_c_list(names, |names, count| {
+            // SAFETY: the strings outlive the call, which copies them.
+            check(unsafe { sys::nn_set_names(self.as_mut_ptr(), list.as_ptr(), names, count) })
         })
     }
 
@@ -167,7 +164,7 @@ impl Model {
         // SAFETY: the model's `count` strings cannot change while it is borrowed.
         unsafe {
             check(sys::nn_get_names(self.as_ptr(), list.as_ptr(), &mut names, &mut count))?;
-            Ok((0..count as usize).map(|i| from_c(*names.add(i))).collect())
+            Ok(from_c_list(names, count))
         }
     }
 }

@@ -15,7 +15,8 @@ pub struct Layer<T> {
 
 /// # Weights
 ///
-/// Layer 0 reads the features, and layer "n_layers" - 1 gives the scores.
+/// Layer 0 reads the features, and layer "n_layers" - 1 gives the scores. These calls refuse a
+/// model that is more than such a chain, and name the option that gives a plain one.
 impl Model {
     /// The numbers of a layer's inputs and of its units.
     pub fn layer_shape(&self, index: usize) -> Result<(usize, usize)> {

@@ -17,6 +17,7 @@
 //! [`Table`]. With the feature `ndarray`, both convert from or to that crate's arrays with no copy.
 //! A call that returns an [`Error`] leaves the [`Model`] as it was.
 
+mod categories;
 mod element;
 mod error;
 mod files;
@@ -34,6 +35,7 @@ mod table;
 mod text;
 mod train;
 
+pub use categories::UNSEEN;
 pub use element::{Element, Real, Row, SparseIndex};
 pub use error::{Error, ErrorKind, Result};
 pub use keys::{Key, Value};
@@ -45,7 +47,7 @@ pub use progress::{Control, Progress};
 pub use table::Table;
 pub use train::FitContext;
 
-/// The version of the C library that is running, such as "1.0.0".
+/// The version of the C library that is running, such as "1.1.0".
 pub fn library_version() -> String {
     // SAFETY: the string is static.
     unsafe { text::from_c(sys::nn_library_version()) }

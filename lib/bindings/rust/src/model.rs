@@ -31,7 +31,7 @@ pub enum Parts {
     Empty = sys::NN_CLONE_EMPTY,
 }
 
-/// A network with its options and its scaler. Any number of threads may predict with one at once.
+/// A network with its options and its encoder. Any number of threads may predict with one at once.
 pub struct Model {
     raw: *mut sys::nn_model,
 }

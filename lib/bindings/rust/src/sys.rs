@@ -39,6 +39,8 @@ pub const NN_CLONE_ALL: i32 = 0;
 pub const NN_CLONE_SERVING: i32 = 1;
 pub const NN_CLONE_EMPTY: i32 = 2;
 
+pub const NN_UNSEEN: i32 = -1;
+
 pub const NN_CONTINUE: i32 = 0;
 pub const NN_STOP: i32 = 1;
 pub const NN_CANCEL: i32 = 2;
@@ -124,6 +126,25 @@ extern "C" {
         count: *mut i64,
     ) -> nn_status;
 
+    pub fn nn_set_categories(
+        model: *mut nn_model,
+        column: i64,
+        levels: *const *const c_char,
+        count: i64,
+    ) -> nn_status;
+    pub fn nn_get_categories(
+        model: *const nn_model,
+        column: i64,
+        levels: *mut *const *const c_char,
+        count: *mut i64,
+    ) -> nn_status;
+    pub fn nn_category_code(
+        model: *const nn_model,
+        column: i64,
+        level: *const c_char,
+        code: *mut i64,
+    ) -> nn_status;
+
     pub fn nn_fit_context_create(context: *mut *mut nn_fit_context) -> nn_status;
     pub fn nn_fit_context_destroy(context: *mut nn_fit_context);
     pub fn nn_fit_context_set_weights(
@@ -134,6 +155,10 @@ extern "C" {
         context: *mut nn_fit_context,
         labels: *const nn_matrix,
         weights: *const nn_matrix,
+    ) -> nn_status;
+    pub fn nn_fit_context_set_groups(
+        context: *mut nn_fit_context,
+        groups: *const nn_matrix,
     ) -> nn_status;
     pub fn nn_fit_context_set_validation(
         context: *mut nn_fit_context,

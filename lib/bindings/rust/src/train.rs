@@ -5,7 +5,7 @@ use crate::progress::Observer;
 use crate::{sys, Control, Matrix, Model, Progress, Result};
 use std::{fmt, ptr};
 
-/// What a fit may borrow beside its rows: weights, a validation set and a progress closure.
+/// What a fit may borrow beside its rows: weights, groups, a validation set and a progress closure.
 ///
 /// ```
 /// use shallownn::{Control, FitContext, Kind, Model};
@@ -24,6 +24,7 @@ use std::{fmt, ptr};
 pub struct FitContext<'a> {
     weights: Option<Matrix<'a>>,
     class_weights: Option<(Matrix<'a>, Matrix<'a>)>,
+    groups: Option<Matrix<'a>>,
     validation: Option<(Matrix<'a>, Matrix<'a>)>,
     observer: Option<Observer<'a>>,
 }
@@ -47,6 +48,13 @@ impl<'a> FitContext<'a> {
         weights: impl Into<Matrix<'a>>,
     ) -> Self {
         self.class_weights = Some((labels.into(), weights.into()));
+        self
+    }
+
+    /// A whole number for each row. Rows with the same one are held out together when a fit
+    /// validates itself: the visits of one patient, say.
+    pub fn groups(mut self, groups: impl Into<Matrix<'a>>) -> Self {
+        self.groups = Some(groups.into());
         self
     }
 
@@ -74,6 +82,9 @@ impl<'a> FitContext<'a> {
             }
             if let Some((labels, weights)) = self.class_weights {
                 check(sys::nn_fit_context_set_class_weights(context.0, &labels.raw, &weights.raw))?;
+            }
+            if let Some(groups) = self.groups {
+                check(sys::nn_fit_context_set_groups(context.0, &groups.raw))?;
             }
             if let Some((x, y)) = self.validation {
                 check(sys::nn_fit_context_set_validation(context.0, &x.raw, &y.raw))?;
@@ -123,7 +134,7 @@ impl Model {
         check(unsafe { sys::nn_fit(self.as_mut_ptr(), &x.into().raw, &y.into().raw, ptr::null()) })
     }
 
-    /// [`fit`](Self::fit) with weights, a validation set or a progress closure.
+    /// [`fit`](Self::fit) with weights, groups, a validation set or a progress closure.
     pub fn fit_with<'a>(
         &mut self,
         x: impl Into<Matrix<'a>>,
