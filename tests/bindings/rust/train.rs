@@ -55,7 +55,7 @@ fn groups_keep_a_fit_from_validating_on_what_it_has_learnt() -> Result<()> {
     let mut model = Model::new(Kind::Mlp)?.with("task", "regress")?;
     model.fit_with(&x, &y, FitContext::new().groups(&groups))?;
     assert_eq!(model.get_text("fitted_validation")?, "groups");
-    assert!(model.get_real("validation_error")? > 0.6); // the noise's deviation is 0.7
+    assert!(model.get_real("validation_error")? > 0.2); // half the noise's variance is 0.25
     assert_fails(
         model.fit_with(&x, &y, FitContext::new().groups(&[1, 2])),
         ErrorKind::Argument,
