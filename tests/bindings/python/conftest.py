@@ -26,6 +26,11 @@ def quick(kind):
     return kind(random_state=0, **({"max_iter": 30} if "MLP" in kind.__name__ else {}))
 
 
+def scores(model, X):
+    """The network's outputs, which show any change in its weights."""
+    return getattr(model, "decision_function", model.predict)(X)
+
+
 def names(kind):
     return kind.__name__
 

@@ -3,7 +3,8 @@
  *     peer predict FILE
  *     peer train FILE KIND [KEY VALUE]...    (KIND 0 refits the model in FILE)
  *
- * Both print the predictions. A classifier that is trained here names its labels out of order. */
+ * Both print the predictions. A classifier that is trained here names its labels out of order. The
+ * key "level" makes the last feature a category, of the value and two others. */
 #include <shallownn/nn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,10 @@ static nn_model *train(char **arguments, const nn_matrix *x, const nn_matrix *y)
     const int32_t kind = (int32_t)strtol(arguments[1], NULL, 10);
     check(kind ? nn_model_create(kind, &model) : nn_model_load(arguments[0], &model));
     for (char **option = arguments + 2; *option; option += 2)
-        check(nn_set_text(model, option[0], option[1]));
+        check(
+            strcmp(option[0], "level") == 0
+                ? nn_set_categories(model, N_FEATURES - 1, (const char *[]){option[1], "3", "a"}, 3)
+                : nn_set_text(model, option[0], option[1]));
     check(nn_fit(model, x, y, NULL));
     check(nn_set_names(model, "labels", (const char *[]){"moth", "zebra", "ant"}, 3));
     check(nn_model_save(model, arguments[0]));

@@ -98,7 +98,7 @@ def test_the_sample_is_small_and_comes_from_every_partition(data, monkeypatch):
     X, y = data
     samples = []
     fit = ELMRegressor.fit
-    monkeypatch.setattr(ELMRegressor, "fit", lambda m, x, *a: samples.append(x) or fit(m, x, *a))
+    monkeypatch.setattr(ELMRegressor, "fit", lambda m, x, *a: samples.append(x.x) or fit(m, x, *a))
     fit_arrays(ELMRegressor(10, random_state=0), X, y, sample_rows=600)
     (sample,) = samples
     partitions = np.searchsorted(X[:, 0], sample[:, 0]) // 900
@@ -113,6 +113,16 @@ def test_a_column_and_a_class_that_a_sample_would_miss_are_learnt(data):
     estimator = ELMClassifier(30, alpha=1e-3, missing="mean", random_state=0)
     model = fit_arrays(estimator, X, is_rare, sample_rows=50)
     assert_array_equal(model.predict(X), is_rare)
+
+
+def test_the_levels_of_all_the_partitions_have_one_meaning(data):
+    towns = np.repeat(["Oslo", "Bern", "Lima"], N_ROWS // 3)
+    frame = pd.DataFrame({"size": data[0][:, 1], "town": towns, "zone": np.arange(N_ROWS) % 2 * 7})
+    y = frame["size"] + 5 * (towns == "Bern") + frame["zone"]
+    estimator = ELMRegressor(40, categorical_features=["zone"], random_state=0)
+    model = shallownn.dask.fit(estimator, dd.from_pandas(frame, 6), dd.from_pandas(y, 6))
+    assert model.categories_ == {1: ["Bern", "Lima", "Oslo"], 2: ["0", "7"]}
+    assert model.score(frame, y) > 0.99
 
 
 def test_the_partitioning_does_not_matter_once_the_sample_is_all_the_rows(data):

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import scores
 from numpy.testing import assert_array_equal
 from sklearn.base import is_classifier
 
@@ -73,6 +74,17 @@ def test_python_predicts_as_c_does(arguments, wanted, peer, path, blobs):
     assert_array_equal(predictions, np.array(printed, predictions.dtype))
 
 
+def test_a_model_from_c_takes_frames(peer, path, blobs):
+    X, y = blobs
+    X[:, 3] = y
+    printed = peer(X, y, "train", path, "3", "task", "regress", "level", "z")
+    model = shallownn.load(path)
+    assert (model.categories_, model.categorical_features) == ({3: ["z", "3", "a"]}, (3,))
+    frame = pd.DataFrame(X)
+    frame[3] = np.array(["z", 3.0, "a"], object)[y]
+    assert_array_equal(model.predict(frame), np.array(printed, float))
+
+
 def test_a_model_from_c_learns_a_new_class(peer, path, blobs):
     X, y = blobs
     peer(X, y, "train", path, "3")
@@ -110,7 +122,7 @@ def test_a_copy_goes_on_training_identically(estimator, duplicate, path, blobs):
     assert_array_equal(other.predict(X), estimator.predict(X), strict=True)
     estimator.partial_fit(X[200:], y[200:])
     assert other.n_samples_seen_ == 200
-    assert_array_equal(other.partial_fit(X[200:], y[200:]).coefs_[-1], estimator.coefs_[-1])
+    assert_array_equal(scores(other.partial_fit(X[200:], y[200:]), X), scores(estimator, X))
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def opened(name):
 
 def test_it_opens_whole(name):
     model, (wanted, X, y) = opened(name), GOLDEN[name]
-    assert repr(model) == repr(wanted)
+    assert repr(model) == repr(wanted.set_params(missing="error"))  # the default then
     assert (model.n_samples_seen_, model.n_features_in_) == X.shape
     assert list(getattr(model, "feature_names_in_", [])) == list(getattr(X, "columns", []))
     if is_classifier(model):

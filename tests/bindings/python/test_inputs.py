@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import scores
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -133,6 +134,7 @@ def test_missing_values_take_the_training_mean(estimator, blobs):
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_a_refused_call_names_the_place_and_changes_nothing(estimator, value, blobs):
     X, y = blobs
+    estimator.set_params(missing="error" if np.isnan(value) else "auto")
     before = estimator.fit(X, y).predict(X)
     spoilt = X.copy()
     spoilt[17, 2] = value
@@ -201,8 +203,8 @@ def test_the_weights_are_in_the_callers_units(blobs):
 def test_a_column_that_is_not_numeric_is_named():
     frame = pd.DataFrame({"size": [1.0, 2, 3, 4]})
     dates = pd.to_datetime(["2020-01-01", None, "2020-01-03", "2020-01-04"])
-    for column in (list("abcd"), dates, dates - dates[0]):
-        with pytest.raises(ValueError, match="column 'odd' is not numeric"):
+    for column in (dates, dates - dates[0]):
+        with pytest.raises(ValueError, match=r"column 'odd'.* is not numeric"):
             ELMClassifier().fit(frame.assign(odd=column), [0, 1, 0, 1])
     with pytest.raises(ValueError, match=r"timedelta64.* is not numeric"):
         ELMRegressor().fit(frame, dates - dates[0])
@@ -210,8 +212,9 @@ def test_a_column_that_is_not_numeric_is_named():
 
 def test_a_missing_category_or_label_is_reported():
     frame = pd.DataFrame({"size": [1, 2, 3, 4], "grade": pd.Categorical([1, None, 2, 1])})
-    with pytest.raises(ValueError, match="NaN at row 1, column 1; to fill it in"):
-        ELMClassifier().fit(frame, [0, 1, 0, 1])
+    with pytest.raises(ValueError, match=r"NaN at row 1, column 1 \('grade'\); to accept it"):
+        ELMClassifier(missing="error").fit(frame.astype(float), [0, 1, 0, 1])
+    assert ELMClassifier().fit(frame, [0, 1, 0, 1]).categories_ == {1: ["1", "2"]}
     assert frame.dtypes["grade"] == "category"
     with pytest.raises(ValueError, match=r"missing label .* at row 2"):
         ELMClassifier().fit(frame[["size"]], pd.Series(["a", "b", None, "a"]))
@@ -237,7 +240,7 @@ def test_masked_cells_are_missing_values(estimator, dtype, blobs):
         estimator.set_params(missing="mean").fit(x, y, **validation)
         error = getattr(estimator, "validation_error_", 0)
         estimator.partial_fit(x, y)
-        return error, estimator.coefs_[-1], estimator.predict(x), estimator.predict(list(x))
+        return error, scores(estimator, x), estimator.predict(x), estimator.predict(list(x))
 
     for got, wanted in zip(learnt(masked), learnt(holed), strict=True):
         assert_array_equal(got, wanted, strict=True)

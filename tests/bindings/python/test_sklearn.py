@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import scores
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model, neural_network
@@ -116,10 +117,9 @@ def test_an_elm_is_ridge_regression_on_its_hidden_layer(blobs):
     assert (model.alpha_, model.n_hidden_, model.rank_) == (0.7, 9, 10)
 
 
-@pytest.mark.parametrize("parameter", [{"solver": "lbfgs"}, {"tol": 1e-4}])
-def test_what_has_no_equal_trains_with_a_warning(parameter, blobs):
-    with pytest.warns(UserWarning, match=next(iter(parameter))):
-        assert MLPClassifier(**parameter, random_state=0).fit(*blobs).score(*blobs) > 0.99
+def test_lbfgs_trains_with_a_warning(blobs):
+    with pytest.warns(UserWarning, match="solver"):
+        assert MLPClassifier(solver="lbfgs", random_state=0).fit(*blobs).score(*blobs) > 0.99
 
 
 def test_warm_start_goes_on_from_the_present_weights(blobs):
@@ -132,7 +132,7 @@ def test_warm_start_goes_on_from_the_present_weights(blobs):
 
 def test_random_state(estimator, blobs):
     def weights(random_state):
-        return clone(estimator).set_params(random_state=random_state).fit(*blobs).coefs_[0]
+        return scores(clone(estimator).set_params(random_state=random_state).fit(*blobs), blobs[0])
 
     for make in (int, np.random.RandomState, np.random.default_rng):
         assert_array_equal(weights(make(1)), weights(make(1)))
@@ -154,6 +154,10 @@ def test_random_state(estimator, blobs):
         MLPClassifier(activation="swish"),
         MLPClassifier(hidden_layer_sizes=(8, 0)),
         MLPClassifier(alpha="none"),
+        MLPClassifier(n_members=0),
+        MLPClassifier(tol=-1),
+        MLPRegressor(loss="huber"),
+        Perceptron(series="maybe"),
         Perceptron(max_iter=2.5),
         Perceptron(n_jobs=0),
         Perceptron(random_state=-1),

@@ -48,7 +48,7 @@ def test_listed_classes_join_at_once(classifier, labels, blobs):
 
 def test_a_refused_update_adds_no_class(classifier, blobs):
     X, y = blobs[0], NAMES[blobs[1]]
-    before = classifier.fit(X, y).predict_proba(X)
+    before = classifier.set_params(missing="error").fit(X, y).predict_proba(X)
     with pytest.raises(ValueError, match="NaN"):
         classifier.partial_fit(X[:1] * np.nan, ["bee"])
     with pytest.raises(ValueError, match="strings"):

@@ -90,7 +90,7 @@ def test_divergence_has_its_own_exception(blobs):
 def test_a_validation_set_picks_the_best_epoch(blobs):
     X, y = blobs[0], np.array(["a", "b", "c"])[blobs[1]]
     y_val = np.where(np.arange(len(y)) % 4 == 0, "a", y)
-    model = MLPClassifier(max_iter=500, n_iter_no_change=3, random_state=0)
+    model = MLPClassifier(100, max_iter=500, n_iter_no_change=3, random_state=0)
     curve = model.fit(X, y, X_val=X, y_val=y_val).validation_curve_
     assert len(curve) == np.argmin(curve) + 4 == model.n_iter_
     assert model.validation_error_ == min(curve)

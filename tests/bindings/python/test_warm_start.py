@@ -34,7 +34,7 @@ def test_a_column_that_is_constant_in_the_new_rows_keeps_its_effect(blobs):
 
 def test_classes_that_the_new_rows_lack_keep_their_outputs(warm, labelled):
     X, y = labelled
-    before = warm.fit(X, y).decision_function(X)
+    before = warm.set_params(precision="float64").fit(X, y).decision_function(X)
     rows = y != y[1]
     warm.set_params(class_weight={y[0]: 2, y[1]: 3})
     standing_still(warm).fit(X[rows], y[rows])

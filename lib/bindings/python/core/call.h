@@ -28,7 +28,7 @@ typedef struct model {
 typedef enum { READS, WRITES } intent;
 
 typedef struct call {
-    Py_buffer buffers[21]; /* the seven matrices of a fit, at three for CSR */
+    Py_buffer buffers[24]; /* the eight matrices of a fit, at three for CSR */
     int n_buffers;
     model *locked;
     PyThreadState *thread; /* set while the GIL is released */

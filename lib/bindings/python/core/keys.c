@@ -1,4 +1,4 @@
-/* Options, results and lists of names. */
+/* Options, results, lists of names and levels. */
 #include "methods.h"
 
 PyObject *model_set(model *self, PyObject *args)
@@ -63,12 +63,9 @@ PyObject *model_get_array(model *self, PyObject *args)
     return PyLong_FromLongLong(length);
 }
 
-PyObject *model_set_names(model *self, PyObject *args)
+/* Sets the names of `list` or, if that is NULL, the levels of `column`. */
+static PyObject *set_strings(model *self, const char *list, int64_t column, PyObject *tuple)
 {
-    const char *list = NULL;
-    PyObject *tuple = NULL;
-    if (!PyArg_ParseTuple(args, "sO!", &list, &PyTuple_Type, &tuple))
-        return NULL;
     const Py_ssize_t count = PyTuple_Size(tuple);
     char **names = PyMem_Calloc(count, sizeof *names);
     if (!names)
@@ -79,10 +76,33 @@ PyObject *model_set_names(model *self, PyObject *args)
         is_ok = PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, i), &names[i], NULL) == 0;
     call c = {0};
     PyObject *result = NULL;
+    const char *const *strings = (const char *const *)names;
     if (is_ok && begin(&c, self, WRITES))
-        result = finish(&c, nn_set_names(self->handle, list, (const char *const *)names, count));
+        result = finish(&c, list ? nn_set_names(self->handle, list, strings, count)
+                                 : nn_set_categories(self->handle, column, strings, count));
     PyMem_Free(names);
     return result;
+}
+
+/* The strings are the model's, so this runs under its lock. */
+static PyObject *copy_strings(const char *const *strings, int64_t count)
+{
+    PyObject *copies = PyList_New(count);
+    for (int64_t i = 0; copies && i < count; i++) {
+        PyObject *copy = PyBytes_FromString(strings[i]);
+        if (!copy || PyList_SetItem(copies, i, copy) < 0)
+            Py_CLEAR(copies);
+    }
+    return copies;
+}
+
+PyObject *model_set_names(model *self, PyObject *args)
+{
+    const char *list = NULL;
+    PyObject *tuple = NULL;
+    return PyArg_ParseTuple(args, "sO!", &list, &PyTuple_Type, &tuple)
+               ? set_strings(self, list, 0, tuple)
+               : NULL;
 }
 
 PyObject *model_get_names(model *self, PyObject *args)
@@ -94,14 +114,39 @@ PyObject *model_get_names(model *self, PyObject *args)
     if (!begin_reading(&c, self, args, &list) ||
         !resume(&c, nn_get_names(self->handle, list, &names, &count)))
         return abandon(&c);
-
-    /* The strings are the model's, so they are copied under its lock. */
-    PyObject *copies = PyList_New(count);
-    for (int64_t i = 0; copies && i < count; i++) {
-        PyObject *name = PyBytes_FromString(names[i]);
-        if (!name || PyList_SetItem(copies, i, name) < 0)
-            Py_CLEAR(copies);
-    }
+    PyObject *copies = copy_strings(names, count);
     abandon(&c);
     return copies;
+}
+
+PyObject *model_set_categories(model *self, PyObject *args)
+{
+    long long column = 0;
+    PyObject *tuple = NULL;
+    return PyArg_ParseTuple(args, "LO!", &column, &PyTuple_Type, &tuple)
+               ? set_strings(self, NULL, column, tuple)
+               : NULL;
+}
+
+PyObject *model_get_categories(model *self, PyObject *args)
+{
+    (void)args;
+    call c = {0};
+    int64_t n_features = 0;
+    if (!begin(&c, self, READS) || !resume(&c, nn_get_int(self->handle, "n_features", &n_features)))
+        return abandon(&c);
+
+    PyObject *pairs = PyList_New(0);
+    for (int64_t j = 0; pairs && j < n_features; j++) {
+        const char *const *levels = NULL;
+        int64_t count = 0;
+        if (nn_get_categories(self->handle, j, &levels, &count) != NN_OK || !levels)
+            continue;
+        PyObject *pair = Py_BuildValue("LN", (long long)j, copy_strings(levels, count));
+        if (!pair || PyList_Append(pairs, pair) < 0)
+            Py_CLEAR(pairs);
+        Py_XDECREF(pair);
+    }
+    abandon(&c);
+    return pairs;
 }

@@ -14,7 +14,7 @@ method model_clone, model_save, model_to_bytes, model_export_c;
 
 /* keys.c */
 method model_set, model_get_int, model_get_real, model_get_text, model_get_array;
-method model_set_names, model_get_names;
+method model_set_names, model_get_names, model_set_categories, model_get_categories;
 
 /* train.c */
 method model_fit, model_partial_fit, model_merge, model_solve;

@@ -24,6 +24,8 @@ static PyMethodDef methods[] = {
     METHOD(get_array, METH_VARARGS),
     METHOD(set_names, METH_VARARGS),
     METHOD(get_names, METH_VARARGS),
+    METHOD(set_categories, METH_VARARGS),
+    METHOD(get_categories, METH_NOARGS),
     METHOD(fit, METH_VARARGS),
     METHOD(partial_fit, METH_VARARGS),
     METHOD(merge, METH_VARARGS),

@@ -6,7 +6,7 @@
 typedef nn_status trainer(nn_model *, const nn_matrix *, const nn_matrix *, const nn_fit_context *);
 
 /* The matrices of a fit, in the order of its arguments. All after Y may be None. */
-enum { X, Y, WEIGHTS, CLASS_LABELS, CLASS_WEIGHTS, VALIDATION_X, VALIDATION_Y, N_MATRICES };
+enum { X, Y, WEIGHTS, CLASS_LABELS, CLASS_WEIGHTS, VALIDATION_X, VALIDATION_Y, GROUPS, N_MATRICES };
 
 typedef struct watcher {
     call *fit;
@@ -63,6 +63,8 @@ static nn_status train_in_context(trainer *train, nn_model *handle, const nn_mat
             nn_fit_context_set_class_weights(context, given[CLASS_LABELS], given[CLASS_WEIGHTS]);
     if (status == NN_OK)
         status = nn_fit_context_set_validation(context, given[VALIDATION_X], given[VALIDATION_Y]);
+    if (status == NN_OK)
+        status = nn_fit_context_set_groups(context, given[GROUPS]);
     if (status == NN_OK && w)
         status = nn_fit_context_set_progress(context, on_progress, w);
     if (status == NN_OK)
@@ -77,9 +79,9 @@ static PyObject *train_model(trainer *train, model *self, PyObject *args)
     watcher w = {.fit = &c};
     PyObject *objects[N_MATRICES];
     int is_watched = 0;
-    if (!PyArg_ParseTuple(args, "OOOOOOOpO", &objects[X], &objects[Y], &objects[WEIGHTS],
+    if (!PyArg_ParseTuple(args, "OOOOOOOOpO", &objects[X], &objects[Y], &objects[WEIGHTS],
                           &objects[CLASS_LABELS], &objects[CLASS_WEIGHTS], &objects[VALIDATION_X],
-                          &objects[VALIDATION_Y], &is_watched, &w.callback))
+                          &objects[VALIDATION_Y], &objects[GROUPS], &is_watched, &w.callback))
         return NULL;
 
     nn_matrix views[N_MATRICES];

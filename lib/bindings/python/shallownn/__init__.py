@@ -8,8 +8,12 @@ scale : bool
     Standardise features and regression targets inside the model.
 precision : {"auto", "float32", "float64"}
     "auto" is float32 for float32 features, and otherwise float64.
-missing : {"error", "mean"}
-    Refuse a NaN feature, or fill it with the column's training mean.
+categorical_features : names, indices, a boolean mask or None
+    The columns that are categories, beside a frame's text and category columns.
+missing : {"auto", "error", "mean"}
+    Learn from a NaN feature if training had any, refuse it, or fill it with the training mean.
+series : bool or "auto"
+    Whether the rows are in the order of time, so that validation holds out whole blocks.
 warmup_rows : int
     The first rows that a stream keeps and refits on, before it fixes its scaler and hidden layer.
 random_state : int, RandomState, Generator or None

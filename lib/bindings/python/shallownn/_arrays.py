@@ -59,27 +59,31 @@ def refuse_masked(values: Data, name: str) -> None:
         raise ValueError(f"{name} is masked at row {row}, but only cells of X may be missing")
 
 
-def _numeric_frame(frame: Data) -> Data:
-    """Converts what scikit-learn would misread, or refuse without naming the column."""
-    names = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biufc"]
-    converted = frame.copy(deep=False) if names else frame
-    for name in names:
-        try:
-            if frame.dtypes[name].kind in "mM":
-                raise ValueError("dates and durations have no unit here")
-            converted[name] = frame[name].astype(np.float64)
-        except (TypeError, ValueError) as error:
-            message = f"The column {name!r} is not numeric: encode or drop it ({error})"
-            raise ValueError(message) from None
-    return converted
+def refuse_times(subject: str = "it") -> NoReturn:
+    raise ValueError(
+        f"{subject} is not numeric, and dates and durations have no unit here: convert it to "
+        "numbers, such as days since a fixed date, or to parts such as the month and the weekday"
+    )
+
+
+def as_array(X: Data) -> Data:
+    """A dense X as an array, with NaN in its masked cells. A list's cells keep their types."""
+    if (masked := _masked(X)) is not None:
+        if masked.dtype.kind in "mM":
+            refuse_times("X")
+        cells = masked.data.astype(object) if masked.dtype.kind in "US" else masked.data
+        return np.where(masked.mask, np.nan, cells)
+    if isinstance(X, list | tuple):
+        array = np.asarray(X)
+        return np.array(X, object) if array.dtype.kind in "US" else array
+    if hasattr(X, "__array__") and not isinstance(X, np.matrix):
+        array = np.asarray(X)
+        return array if array.ndim == 2 else X  # scikit-learn's refusal goes by the type
+    return X
 
 
 def convert_features(X: Data, estimator: object) -> Data:
-    """X as a plain matrix, with NaN in its masked cells."""
-    if (masked := _masked(X)) is not None:
-        X = np.where(masked.mask, np.nan, masked.data)
-    if hasattr(X, "select_dtypes"):
-        X = _numeric_frame(X)
+    """Numbers as a plain matrix."""
     X = check_array(
         X, "csr", dtype=_TYPES, ensure_all_finite=False, estimator=estimator, input_name="X"
     )
@@ -101,7 +105,7 @@ def readable(values: Data) -> Array:
         if array.dtype.kind == "c":
             raise ValueError("Complex data not supported")
         if array.dtype.kind in "mM":
-            raise ValueError(f"{array.dtype} is not numeric: convert it to numbers in a unit")
+            refuse_times(str(array.dtype))
         return array.astype(np.int64 if array.dtype.kind == "i" else np.float64)
     return array if array.flags.aligned else array.copy()
 
@@ -114,3 +118,17 @@ def row_weights(sample_weight: Data, n_rows: int) -> Array:
     if weights.shape != (n_rows,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {n_rows} rows")
     return weights
+
+
+def row_groups(groups: Data, n_rows: int) -> Array:
+    """A whole number for each row's group, which may have a label of any type."""
+    refuse_masked(groups, "groups")
+    labels = np.asarray(groups)
+    if labels.shape != (n_rows,):
+        raise ValueError(f"groups has the shape {labels.shape}, but X has {n_rows} rows")
+    try:
+        if (labels == labels).all():
+            return np.unique(labels, return_inverse=True)[1]
+    except TypeError:
+        pass
+    raise ValueError("groups must have no missing values, and be all numbers or all text")

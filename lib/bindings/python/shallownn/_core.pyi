@@ -38,6 +38,8 @@ class Model:
     def get_array(self, key: str, values: Array = ..., /) -> int: ...
     def set_names(self, key: str, names: tuple[bytes, ...], /) -> None: ...
     def get_names(self, key: str, /) -> list[bytes]: ...
+    def set_categories(self, column: int, levels: tuple[bytes, ...], /) -> None: ...
+    def get_categories(self) -> list[tuple[int, list[bytes]]]: ...
     def fit(
         self,
         x: Matrix,
@@ -47,6 +49,7 @@ class Model:
         class_weights: Array | None,
         validation_x: Matrix | None,
         validation_y: Array | None,
+        groups: Array | None,
         is_watched: bool,  # for signals, and by `progress`
         progress: _Progress | None,
         /,

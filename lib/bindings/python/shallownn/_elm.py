@@ -9,6 +9,7 @@ from . import _core
 from ._arrays import Array, Data, view
 from ._locks import exclusive
 from ._options import ACTIVATION, COMMON, FLAG, Option, Seed
+from ._tables import CategoricalFeatures
 from ._targets import check_target_names
 from ._tasks import Classifier, ClassWeight, Layered, Regressor
 
@@ -37,7 +38,9 @@ class _ELM(Layered):
         defer_solve: bool = False,
         scale: bool = True,
         precision: str = "auto",
-        missing: str = "error",
+        categorical_features: CategoricalFeatures = None,
+        missing: str = "auto",
+        series: bool | str = "auto",
         warmup_rows: int = 4096,
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -64,6 +67,10 @@ class _ELM(Layered):
         names, others = ours.feature_names, theirs.feature_names
         if names is not None and others is not None and not np.array_equal(names, others):
             raise ValueError("the models have different feature names")
+        for column in ours.categories.keys() & theirs.categories.keys():
+            pairs = zip(ours.categories[column], theirs.categories[column], strict=False)
+            if any(name != other_name for name, other_name in pairs):
+                raise ValueError(f"the models have different levels in column {column}")
         check_target_names(ours.target_names, theirs.target_names)
         if bool(ours.coding.codes) != bool(theirs.coding.codes):
             raise ValueError("the labels of one model are text, and those of the other are not")
@@ -115,8 +122,8 @@ class ELMClassifier(Classifier, _ELM):
         In `partial_fit`, each new row multiplies the weight of all earlier rows by this.
     defer_solve : bool
         `partial_fit` and `merge` only absorb rows, and predictions wait for `solve`.
-    class_weight, scale, precision, missing, warmup_rows, random_state, n_jobs, verbose
-        Common to the estimators: see `help(shallownn)`.
+
+    The other parameters are common to the estimators: see `help(shallownn)`.
     """
 
     def __init__(
@@ -132,7 +139,9 @@ class ELMClassifier(Classifier, _ELM):
         class_weight: ClassWeight = None,
         scale: bool = True,
         precision: str = "auto",
-        missing: str = "error",
+        categorical_features: CategoricalFeatures = None,
+        missing: str = "auto",
+        series: bool | str = "auto",
         warmup_rows: int = 4096,
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -153,5 +162,5 @@ class ELMRegressor(Regressor, _ELM):
         x = self._features(fitted, X)
         lower = fitted.empty_targets(x.shape[0])
         upper = np.empty_like(lower)
-        fitted.model.predict_interval(view(x), level, lower, upper)
+        fitted.run(fitted.model.predict_interval, view(x), level, lower, upper)
         return lower, upper

@@ -1,6 +1,8 @@
-"""The library's statuses as exceptions."""
+"""The library's statuses as exceptions, and warnings."""
 
+import inspect
 import os
+import warnings
 from typing import NoReturn
 
 from sklearn.exceptions import NotFittedError
@@ -19,6 +21,13 @@ _PYTHON_WORDS = {
     "nn_solve": "solve()",
     "NN_CLONE_EMPTY": "empty_clone()",
     "set task = regress": "use a regressor",
+    "set hidden": "set hidden_layer_sizes",
+    "hidden = auto": "hidden_layer_sizes='auto'",
+    "members = ": "n_members=",
+    "init = normal": "init='normal'",
+    "missing = mean": "missing='mean'",
+    "missing = auto": "missing='auto'",
+    "validation_fraction leaves": "The validation set is too small: validation_fraction leaves",
 }
 
 
@@ -31,4 +40,14 @@ def raise_status(status: int, text: bytes, errno: int, path: bytes | None) -> No
         message = message.replace(c_word, python_word)
     if message.startswith("the model is not fitted"):
         raise NotFittedError(message)
+    if message.startswith("the model has no plain weights"):
+        raise AttributeError(message)
     raise _EXCEPTIONS.get(status, ValueError)(message)
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the line that called this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -15,16 +15,18 @@ from ._arrays import (
     Array,
     Data,
     ReadOnlyList,
-    convert_features,
     is_plain,
     refuse_masked,
+    row_groups,
     row_weights,
     view,
 )
-from ._fitted import Fitted, Path
+from ._errors import warn
+from ._fitted import Fitted, Layer, Path
 from ._locks import exclusive
 from ._options import Option, Seed, seed_from, set_option, threads_from
 from ._progress import Progress, progress_bar
+from ._tables import CategoricalFeatures, Coded, Table
 from ._targets import Coding, Names, check_target_names, column_names
 
 if TYPE_CHECKING:
@@ -33,8 +35,11 @@ if TYPE_CHECKING:
 # Watching a call makes C copy the model so as to roll back, which fewer rows are not worth.
 _WATCHED_ROWS = 256
 
-# Reading these runs an SVD, or copies all the weights.
-_COSTLY = frozenset({"rank_", "coefs_", "intercepts_", "coef_", "intercept_"})
+# In scikit-learn's words, by which programs filter it.
+_UNNAMED = "X does not have valid feature names, but {} was fitted with feature names"
+
+# Reading these runs an SVD, or copies all the weights or levels.
+_COSTLY = frozenset({"rank_", "coefs_", "intercepts_", "coef_", "intercept_", "categories_"})
 
 
 class Estimator(BaseEstimator):
@@ -47,6 +52,10 @@ class Estimator(BaseEstimator):
     random_state: Seed
     n_jobs: int | None
     verbose: int
+
+    # For pickles of version 1.0.0.
+    categorical_features: CategoricalFeatures = None
+    series: bool | str = "auto"
 
     _fitted: Fitted | None = None
     _has_new_parameters = False
@@ -83,7 +92,11 @@ class Estimator(BaseEstimator):
         """The inverse of `_configure`."""
         options = cls._OPTIONS.items()
         parameters = {name: option.value(model.get_text(option.key)) for name, option in options}
-        return parameters | {"random_state": model.get_int("seed")}
+        categories = tuple(column for column, _ in model.get_categories()) or None
+        return parameters | {
+            "random_state": model.get_int("seed"),
+            "categorical_features": categories,
+        }
 
     def _require_fitted(self) -> Fitted:
         if self._fitted is None:
@@ -113,7 +126,7 @@ class Estimator(BaseEstimator):
         model = _core.Model(self._KIND)
         model.set("task", coding.task)
         self._prepare(model, n_rows)
-        return Fitted(model, coding, n_features, names, target_names)
+        return Fitted(model, coding, n_features, names, target_names, {})
 
     def _adopt(self, fitted: Fitted) -> Self:
         self.__dict__.update(_fitted=fitted, _has_new_parameters=False)
@@ -121,22 +134,42 @@ class Estimator(BaseEstimator):
 
     # ---- Input
 
-    def _first_features(self, X: Data) -> tuple[Data, Array | None]:
-        """X as a plain matrix, and its column names."""
-        if is_plain(X):
+    def _first_features(self, X: Data) -> tuple[Coded, Array | None]:
+        """X with the levels of its categories, and its column names."""
+        if isinstance(X, Coded):
             return X, None
-        x = convert_features(X, self)
+        table = Table(X, self)
         blank = BaseEstimator()  # a fit that fails must leave this estimator as it was
-        validate_data(blank, X, skip_check_array=True)
-        return x, getattr(blank, "feature_names_in_", None)
+        if table.names is not None:
+            validate_data(blank, X, skip_check_array=True)
+        coded = table.code(table.find_categories(self.categorical_features), grows=True)
+        return coded, getattr(blank, "feature_names_in_", None)
+
+    def _read(self, fitted: Fitted, X: Data, grows: bool) -> Coded:
+        """X, checked against the columns that were learnt."""
+        if isinstance(X, Coded):
+            return Coded(X.x, fitted.categories)
+        table = Table(X, self)
+        holds_codes = table.is_numeric_array and fitted.takes_codes
+        if table.n_columns != fitted.n_features or table.names not in (None, fitted.listed_names):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        elif fitted.listed_names and not table.names and not holds_codes:
+            warn(_UNNAMED.format(type(self).__name__))
+        return table.code({} if holds_codes else fitted.categories, grows=grows)
 
     def _features(self, fitted: Fitted, X: Data) -> Data:
-        """X as a plain matrix, checked against the columns that were learnt."""
-        if is_plain(X) and X.shape[1] == fitted.n_features and fitted.feature_names is None:
+        """X as a plain matrix, in which new levels are unseen."""
+        is_ready = fitted.takes_codes if fitted.categories else fitted.feature_names is None
+        if is_ready and is_plain(X) and X.shape[1] == fitted.n_features:
             return X
-        x = convert_features(X, self)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return x
+        return self._read(fitted, X, False).x
+
+    def _more_features(self, fitted: Fitted, X: Data) -> tuple[Fitted, Data]:
+        """`fitted`, or a copy with the new levels of X, and X as a plain matrix."""
+        if not fitted.categories:
+            return fitted, self._features(fitted, X)
+        x, categories = self._read(fitted, X, fitted.learns_levels)
+        return fitted.with_levels(categories), x
 
     def _check_scored(self, y: Data, sample_weight: Data) -> None:
         """What scikit-learn's metrics overlook."""
@@ -153,6 +186,9 @@ class Estimator(BaseEstimator):
     def _check_whole_targets(self, y: Array, fitted: Fitted) -> None:
         """What would be a mistake in a fit, though not in a stream."""
 
+    def _check_result(self, fitted: Fitted) -> None:
+        """Warns of what the caller should know about a finished fit."""
+
     def _class_weights(self, coding: Coding) -> tuple[Array, Array] | tuple[None, None]:
         return None, None
 
@@ -168,6 +204,7 @@ class Estimator(BaseEstimator):
         y: Data,
         sample_weight: Data = None,
         *,
+        groups: Data = None,
         X_val: Data = None,
         y_val: Data = None,
         layers: Iterable[tuple[Data, Data]] | None = None,
@@ -181,6 +218,8 @@ class Estimator(BaseEstimator):
         y : array of shape (n_rows,) or (n_rows, n_outputs)
         sample_weight : array of shape (n_rows,), optional
             A row of weight 2 counts as two rows.
+        groups : array of shape (n_rows,), optional
+            Rows of one group are held out together when the fit validates itself.
         X_val, y_val : optional
             Rows on which an MLP stops early and picks its best weights.
         layers : list of (weights, biases), optional
@@ -202,21 +241,27 @@ class Estimator(BaseEstimator):
             check_target_names(fitted.target_names, column_names(y_val))
             x_val = copy.copy(self)._adopt(fitted)._features(fitted, X_val)
             validation = view(x_val), fitted.coding.encode(self._targets(y_val))
-        self._train(fitted.model.fit, fitted, x, y, sample_weight, validation, True, progress)
+        held_out = (*validation, None if groups is None else row_groups(groups, x.shape[0]))
+        self._train(fitted, x, y, sample_weight, held_out, progress)
+        self._check_result(fitted)
         if is_warm:
             fitted.model.set("warm_start", "0")
         return self._adopt(fitted)
 
-    def _start(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
-        """A new model for a fit, and X as a plain matrix."""
-        x, names = self._first_features(X)
-        return self._create(self._coding_for(y), x.shape[1], names, target_names, x.shape[0]), x
+    def _start(
+        self, X: Data, y: Array, target_names: Names, is_stream: bool = False
+    ) -> tuple[Fitted, Data]:
+        """A new model, and X as a plain matrix."""
+        (x, categories), names = self._first_features(X)
+        n_rows = None if is_stream else x.shape[0]
+        fitted = self._create(self._coding_for(y), x.shape[1], names, target_names, n_rows)
+        return fitted.with_levels(categories), x
 
     def _resume(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
         """A copy of the model for a fit to continue, and X as a plain matrix."""
         fitted = self._require_fitted()
         check_target_names(fitted.target_names, target_names)
-        x = self._features(fitted, X)
+        fitted, x = self._more_features(fitted, X)
         fitted = fitted.clone(_core.CLONE_ALL).recoded(fitted.coding.including(y))
         self._prepare(fitted.model, x.shape[0])
         fitted.model.set("warm_start", "1")
@@ -225,36 +270,36 @@ class Estimator(BaseEstimator):
     def _stream(self, X: Data, y: Array, target_names: Names) -> tuple[Fitted, Data]:
         """The model that a partial fit goes into, and X as a plain matrix."""
         if self._fitted is None:
-            x, names = self._first_features(X)
-            return self._create(self._coding_for(y), x.shape[1], names, target_names, None), x
+            return self._start(X, y, target_names, is_stream=True)
         fitted = self._require_current()
         check_target_names(fitted.target_names, target_names)
-        return fitted, self._features(fitted, X)
+        return self._more_features(fitted, X)
 
     def _learn_more(self, fitted: Fitted, x: Data, y: Array, sample_weight: Data) -> Self:
-        is_watched = len(y) >= _WATCHED_ROWS
-        self._train(fitted.model.partial_fit, fitted, x, y, sample_weight, (None, None), is_watched)
+        self._train(fitted, x, y, sample_weight, None)
         return self if fitted is self._fitted else self._adopt(fitted)
 
     def _train(
         self,
-        method: Callable[..., None],
         fitted: Fitted,
         x: Data,
         y: Array,
         sample_weight: Data,
-        validation: tuple[Any, Any],
-        is_watched: bool,
+        held_out: tuple[Any, ...] | None,
         progress: Progress | None = None,
     ) -> None:
+        """`held_out` is a fit's validation set and groups, and None for a partial fit."""
+        method = fitted.model.fit if held_out else fitted.model.partial_fit
+        is_watched = held_out is not None or len(y) >= _WATCHED_ROWS
         coding = fitted.coding
         weights = None if sample_weight is None else row_weights(sample_weight, x.shape[0])
-        data = (view(x), coding.encode(y), weights, *self._class_weights(coding), *validation)
+        data: tuple[Any, ...] = (view(x), coding.encode(y), weights, *self._class_weights(coding))
+        data += held_out or (None, None, None)
         if is_watched and self.verbose:
             with progress_bar(type(self).__name__, progress) as draw:
-                method(*data, True, draw)
+                fitted.run(method, *data, True, draw)
         else:
-            method(*data, is_watched, progress)
+            fitted.run(method, *data, is_watched, progress)
 
     def _from_layers(self, layers: Iterable[tuple[Data, Data]], coding: Coding) -> Fitted:
         layers = list(layers)
@@ -271,7 +316,7 @@ class Estimator(BaseEstimator):
         fitted = self._fitted or self._require_fitted()
         x = self._features(fitted, X)
         output = fitted.empty_targets(x.shape[0])
-        fitted.model.predict(view(x), output)
+        fitted.run(fitted.model.predict, view(x), output)
         return fitted.coding.decode(output)
 
     def save(self, path: Path, *, serving: bool = False) -> None:
@@ -308,6 +353,16 @@ class Estimator(BaseEstimator):
         return names
 
     @property
+    def categories_(self) -> dict[int, list[str]]:
+        """The names of the levels of each category, by its column. A level's code is its place."""
+        return {j: list(levels) for j, levels in self._require_fitted().categories.items()}
+
+    @property
+    def validation_(self) -> str:
+        """Which rows the last fit held out together, such as "rows", "blocks" or "groups"."""
+        return self._require_fitted().model.get_text("fitted_validation")
+
+    @property
     def n_outputs_(self) -> int:
         """The network's outputs. Two classes share one."""
         return self._require_fitted().model.get_int("n_outputs")
@@ -322,15 +377,21 @@ class Estimator(BaseEstimator):
         """The type that the network computes in."""
         return np.dtype(self._require_fitted().model.get_text("fitted_precision"))
 
+    def _layers(self) -> list[Layer]:
+        return self._require_fitted().layers()
+
     @property
     def coefs_(self) -> list[Array]:
-        """Each layer's weights in the caller's units, of shape (inputs, units)."""
-        return ReadOnlyList(weights for weights, _ in self._require_fitted().layers())
+        """Each layer's weights in the caller's units, of shape (inputs, units).
+
+        Only a plain network has them. For others, the AttributeError says how to get one.
+        """
+        return ReadOnlyList(weights for weights, _ in self._layers())
 
     @property
     def intercepts_(self) -> list[Array]:
         """Each layer's biases in the caller's units."""
-        return ReadOnlyList(biases for _, biases in self._require_fitted().layers())
+        return ReadOnlyList(biases for _, biases in self._layers())
 
     def __dir__(self) -> list[str]:
         """Leaves out what is costly, since a notebook's display reads all that is listed."""
@@ -343,5 +404,5 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self.missing == "mean"
+        tags.input_tags.allow_nan = self.missing != "error"
         return tags

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._fitted import Fitted, Path, get_names, set_names
+from ._fitted import Fitted, Path, get_categories, get_names, set_names
 from ._targets import Coding
 
 Parameters: TypeAlias = dict[str, Any]
@@ -20,11 +20,11 @@ _OF_THE_PROCESS = ("n_jobs", "verbose")
 
 def _plain(value: object) -> object:
     """A parameter as JSON holds it. A generator becomes None."""
-    if isinstance(value, np.generic | np.ndarray):
+    if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Mapping):
         return {"items": [_plain(item) for item in value.items()]}  # JSON's keys are only text
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range | set):
         return [_plain(item) for item in value]
     return value if isinstance(value, str | int | float) else None
 
@@ -82,4 +82,5 @@ def restore(model: _core.Model, implied: Parameters) -> tuple[Fitted, Parameters
     targets = tuple(get_names(model, "targets"))
     if len(targets) != (1 if task == "classify" else model.get_int("n_outputs")):
         targets = ()
-    return Fitted(model, _coding_of(model, task, dtype), n_features, features, targets), parameters
+    coding = _coding_of(model, task, dtype)
+    return Fitted(model, coding, n_features, features, targets, get_categories(model)), parameters

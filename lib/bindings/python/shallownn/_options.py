@@ -1,6 +1,7 @@
 """Parameters in scikit-learn's spelling, as the text of the library's options and back."""
 
 import contextlib
+import math
 import os
 from collections.abc import Mapping
 from numbers import Integral
@@ -39,10 +40,12 @@ class Option:
 
 FLAG = {True: "1", False: "0"}
 ACTIVATION = Option("activation", {"logistic": "sigmoid"})
+PATIENCE = Option("patience", {0: "0", math.inf: "0"})
 COMMON = {
     "scale": Option("scale", {True: "standard", False: "none"}),
     "precision": Option("precision"),
     "missing": Option("missing"),
+    "series": Option("series", {True: "yes", False: "no"}),
     "warmup_rows": Option("warmup_rows"),
 }
 

@@ -1,10 +1,15 @@
 """The perceptron."""
 
-from typing import ClassVar
+from collections.abc import Iterable
+from typing import ClassVar, Self
+
+import numpy as np
 
 from . import _core
-from ._arrays import Array
-from ._options import COMMON, FLAG, Option, Seed
+from ._arrays import Array, Data
+from ._options import COMMON, FLAG, PATIENCE, Option, Seed
+from ._progress import Progress
+from ._tables import CategoricalFeatures
 from ._tasks import Classifier, ClassWeight, Iterative
 
 
@@ -29,8 +34,8 @@ class Perceptron(Classifier, Iterative):
         None turns that end off. A number has no effect.
     warm_start : bool
         `fit` continues the fitted model, with its scaler and its classes.
-    class_weight, scale, precision, missing, warmup_rows, random_state, n_jobs, verbose
-        Common to the estimators: see `help(shallownn)`.
+
+    The other parameters are common to the estimators: see `help(shallownn)`.
     """
 
     _KIND = _core.PERCEPTRON
@@ -40,7 +45,7 @@ class Perceptron(Classifier, Iterative):
         "eta0": Option("learning_rate"),
         "shuffle": Option("shuffle", FLAG),
         "average": Option("average", FLAG),
-        "n_iter_no_change": Option("patience"),
+        "n_iter_no_change": PATIENCE,
     }
 
     tol: float | None
@@ -52,13 +57,15 @@ class Perceptron(Classifier, Iterative):
         eta0: float = 1.0,
         shuffle: bool = True,
         average: bool = True,
-        n_iter_no_change: int | str = "auto",
+        n_iter_no_change: float | str = "auto",
         tol: float | None = 0.0,
         warm_start: bool = False,
         class_weight: ClassWeight = None,
         scale: bool = True,
         precision: str = "auto",
-        missing: str = "error",
+        categorical_features: CategoricalFeatures = None,
+        missing: str = "auto",
+        series: bool | str = "auto",
         warmup_rows: int = 4096,
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -70,6 +77,36 @@ class Perceptron(Classifier, Iterative):
         super()._configure(model, n_rows)
         if self.tol is None:
             model.set("patience", "0")
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        coef_init: Data = None,
+        intercept_init: Data = None,
+        groups: Data = None,
+        layers: Iterable[tuple[Data, Data]] | None = None,
+        progress: Progress | None = None,
+        **validation: Data,
+    ) -> Self:
+        """Train afresh, unless `warm_start` is set. A failure or an interrupt changes nothing.
+
+        `coef_init` and `intercept_init` are a starting point, in the shapes of `coef_` and
+        `intercept_`. The other arguments are those of `MLPClassifier.fit`.
+        """
+        if coef_init is not None or intercept_init is not None:
+            if layers is not None:
+                raise ValueError("give layers, or coef_init and intercept_init, but not both")
+            if coef_init is None:
+                coef_init = np.zeros((np.size(intercept_init), np.shape(X)[1]))
+            weights = np.atleast_2d(coef_init).T
+            biases = np.zeros(weights.shape[1]) if intercept_init is None else intercept_init
+            layers = [(weights, biases)]
+        return super().fit(
+            X, y, sample_weight, groups=groups, layers=layers, progress=progress, **validation
+        )
 
     @property
     def coef_(self) -> Array:

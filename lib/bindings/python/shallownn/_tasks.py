@@ -1,6 +1,5 @@
 """What classifiers, regressors and networks with a hidden layer add to an estimator."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -14,10 +13,13 @@ from sklearn.base import (
 
 from . import _core
 from ._arrays import Array, Data, readable, row_weights
+from ._errors import warn
 from ._estimator import Estimator
 from ._fitted import Fitted
+from ._history import History
 from ._locks import exclusive
 from ._options import set_option
+from ._progress import Progress
 from ._targets import (
     FEW_CLASSES,
     Coding,
@@ -69,7 +71,7 @@ class Classifier(ClassifierMixin, Estimator):
         if len(fitted.coding.codes) == 1:
             raise ValueError(f"y has only one class, {y[0]}: give rows of another too")
         if look_like_quantities(y):
-            warnings.warn(_QUANTITIES, stacklevel=4)
+            warn(_QUANTITIES)
         if isinstance(self.class_weight, Mapping):
             labels, keys = set(np.unique(y).tolist()), set(self.class_weight)
             if fitted.model.get_int("fitted"):
@@ -114,7 +116,7 @@ class Classifier(ClassifierMixin, Estimator):
         if classes is None and not fitted.coding.codes:
             n_classes = count("n_classes")
             if n_classes > max(n_known, FEW_CLASSES) and 2 * n_classes > count("rows_seen"):
-                warnings.warn(_QUANTITIES, stacklevel=3)
+                warn(_QUANTITIES)
         return self
 
     def _absent_classes(self, classes: Data, y: Array) -> list[Any]:
@@ -226,6 +228,17 @@ class Layered(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return tags
 
 
+def _last_losses(fitted: Fitted) -> list[float]:
+    return fitted.array("loss_curve").tolist() if fitted.model.get_int("fitted") else []
+
+
+def _history_of(fitted: Fitted) -> History:
+    """A model from a file knows only of its last call."""
+    if fitted.history:
+        return fitted.history
+    return History((), 0).after_fit(_last_losses(fitted), fitted.model.get_int("rows_seen"))
+
+
 class Iterative(Estimator):
     """A model that trains by epochs."""
 
@@ -243,7 +256,33 @@ class Iterative(Estimator):
         curve: list[float] = self._require_fitted().array(key).tolist()
         return curve
 
+    def _train(
+        self,
+        fitted: Fitted,
+        x: Data,
+        y: Array,
+        sample_weight: Data,
+        held_out: tuple[Any, ...] | None,
+        progress: Progress | None = None,
+    ) -> None:
+        history = _history_of(fitted)
+        super()._train(fitted, x, y, sample_weight, held_out, progress)
+        losses = _last_losses(fitted)
+        if held_out:
+            history = history.after_fit(losses, len(y))
+        else:
+            history.add_pass(losses, len(y))
+        fitted.history = history
+
     @property
     def loss_curve_(self) -> list[float]:
-        """The mean loss in each epoch of the last call. For a perceptron, the share of mistakes."""
-        return self._curve("loss_curve")
+        """The mean loss in each epoch, or a perceptron's share of mistakes.
+
+        Warm starts and partial fits add to it, and it keeps the latest 10,000.
+        """
+        return list(_history_of(self._require_fitted()).losses)
+
+    @property
+    def t_(self) -> int:
+        """The rows of all the epochs and partial fits so far."""
+        return _history_of(self._require_fitted()).n_visits

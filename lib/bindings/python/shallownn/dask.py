@@ -14,10 +14,12 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.utils import check_consistent_length
 
-from ._arrays import Array, Data, convert_features, refuse_masked
+from ._arrays import Array, Data, readable, refuse_masked
 from ._elm import _ELM
 from ._fitted import Fitted
+from ._levels import Categories, extended
 from ._options import seed_from
+from ._tables import CategoricalFeatures, Coded, Table
 from ._targets import as_targets, column_names
 
 try:
@@ -44,7 +46,15 @@ class _Rows(NamedTuple):
 # ---- Steps. None changes its arguments, since Dask may run it again.
 
 
-def _read(x: Data, y: Data, weights: Data = None) -> _Rows | None:
+def _levels(features: CategoricalFeatures, x: Data) -> Categories:
+    if not x.shape[0]:
+        return {}
+    table = Table(x)
+    categories = table.find_categories(features)
+    return categories and table.code(categories, grows=True).categories
+
+
+def _read(categories: Categories, x: Data, y: Data, weights: Data = None) -> _Rows | None:
     """The rows of a partition that have a weight, or None if there are none."""
     if issparse(x):
         raise TypeError("the blocks of X must be dense")
@@ -53,7 +63,7 @@ def _read(x: Data, y: Data, weights: Data = None) -> _Rows | None:
     weights = np.ones(len(x)) if weights is None else np.asarray(weights)
     if not weights.any():
         return None
-    rows = _Rows(convert_features(x, None), as_targets(y), weights)
+    rows = _Rows(Table(x).code(categories, grows=False).x, as_targets(y), weights)
     return rows if weights.all() else rows.take(weights != 0)
 
 
@@ -79,14 +89,15 @@ def _sample(rows: _Rows, share: float, seed: tuple[int, int]) -> _Rows:
     return rows.take(np.union1d(chosen, np.array(witnesses, int)))
 
 
-def _fit_empty(estimator: _Model, samples: Iterable[_Rows]) -> _Model:
+def _fit_empty(estimator: _Model, categories: Categories, samples: Iterable[_Rows]) -> _Model:
     x, y, weights = (np.concatenate(values) for values in zip(*samples, strict=True))
     model: _Model = clone(estimator).set_params(defer_solve=True, verbose=0)
-    return model.fit(x, y, weights).empty_clone()
+    return model.fit(Coded(x, categories), y, weights).empty_clone()
 
 
 def _learn(empty: Any, rows: _Rows) -> Any:
-    return copy.deepcopy(empty).partial_fit(rows.x, rows.y, sample_weight=rows.weights)
+    coded = Coded(readable(rows.x), {})  # rows from another worker may not be aligned
+    return copy.deepcopy(empty).partial_fit(coded, rows.y, sample_weight=rows.weights)
 
 
 def _merge(model: _Model, other: _Model) -> _Model:
@@ -109,12 +120,25 @@ def _blocks(collection: Data, like: Data) -> list[Any]:
     return list(aligned.to_delayed().ravel())
 
 
-def _partitions(X: Data, *others: Data) -> list[Any]:
+def _categories(X: Data, features: CategoricalFeatures) -> Categories:
+    """The levels of all the partitions. An X of numbers alone is not read for them."""
+    steps = [delayed(_levels)(features, x) for x in _blocks(X, X)]
+    if features is None and all(dtype.kind in "fiub" for dtype in getattr(X, "dtypes", ())):
+        return {}
+    names: dict[int, set[str]] = {}
+    for found in compute(*steps):  # type: ignore[no-untyped-call]
+        for column, levels in found.items():
+            names.setdefault(column, set()).update(levels)
+    return {column: extended({}, names[column]) for column in sorted(names)}
+
+
+def _partitions(categories: Categories, X: Data, *others: Data) -> list[Any]:
     blocks = [_blocks(collection, X) for collection in (X, *others) if collection is not None]
     counts = [len(of_one) for of_one in blocks]
     if len(set(counts)) > 1:
         raise ValueError(f"X, y and any weights must be partitioned alike, but have {counts} parts")
-    return [delayed(_read)(*parts) for parts in zip(*blocks, strict=True)]
+    shared = delayed(categories, traverse=False)
+    return [delayed(_read)(shared, *parts) for parts in zip(*blocks, strict=True)]
 
 
 def _merge_tree(models: list[Any]) -> Any:
@@ -144,8 +168,8 @@ def fit(
 ) -> _Model:
     """A new ELM with the parameters of `estimator`, fitted on all the rows.
 
-    The data is read three times: to count it, to sample it and to learn it. Only the sample and
-    the models' states travel.
+    The data is read three times: to count it, to sample it and to learn it. Categories add a
+    pass, for their levels. Only the sample, the levels and the models' states travel.
 
     Parameters
     ----------
@@ -162,7 +186,8 @@ def fit(
         raise ValueError(f"sample_rows is {sample_rows}, but must be at least 1")
 
     # Each pass is a graph of its own: in one, every partition would wait in memory for the next.
-    partitions = _partitions(X, y, sample_weight)
+    categories = _categories(X, estimator.categorical_features)
+    partitions = _partitions(categories, X, y, sample_weight)
     counts = compute(*map(delayed(_count), partitions))  # type: ignore[no-untyped-call]
     partitions = [rows for rows, count in zip(partitions, counts, strict=True) if count]
     if not partitions:
@@ -172,12 +197,12 @@ def fit(
     seed = seed_from(estimator.random_state)
     samples = [delayed(_sample)(rows, share, (seed, i)) for i, rows in enumerate(partitions)]
     # Fitted here, so that the choice of ridge cannot vary with the workers' BLAS.
-    empty = delayed(_fit_empty(estimator, compute(*samples)))  # type: ignore[no-untyped-call]
+    empty = delayed(_fit_empty(estimator, categories, compute(*samples)))  # type: ignore[no-untyped-call]
 
     merged = _merge_tree([delayed(_learn)(empty, rows) for rows in partitions]).compute()
     fitted = merged.solve()._require_fitted()
     model: _Model = clone(estimator)
     names = _feature_names(X), column_names(y)
-    model._adopt(Fitted(fitted.model, fitted.coding, fitted.n_features, *names))
+    model._adopt(Fitted(fitted.model, fitted.coding, fitted.n_features, *names, categories))
     model._configure(fitted.model, None)
     return model
