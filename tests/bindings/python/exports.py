@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.base import is_classifier
 
 from shallownn import ELMClassifier, ELMRegressor, MLPClassifier, MLPRegressor, Perceptron
@@ -18,6 +20,8 @@ NETWORKS = [("perceptron", None, task) for task in TASKS[:2]] + [
     for activation in ACTIVATIONS
     for task in TASKS
 ]
+KINDS = ["perceptron", "mlp", "elm"]
+DEFAULTS = list(dict.fromkeys((kind, task) for kind, _, task in NETWORKS))
 HOSTILE_NAMES = [
     '"}; int injected; const char *rest[] = {"',
     "*/ #error comment /*",
@@ -63,12 +67,53 @@ def make_model(kind, activation, task, **parameters):
     return elm(20, activation, **{"alpha": 0.01} | parameters)
 
 
+def make_default(kind, task, **parameters):
+    """A model that chooses its own encoder and layers."""
+    parameters = {"random_state": 0, "n_jobs": 1} | parameters
+    if kind == "perceptron":
+        return Perceptron(**parameters)
+    if kind == "mlp":
+        return (MLPRegressor if task == "regress" else MLPClassifier)(max_iter=10, **parameters)
+    return (ELMRegressor if task == "regress" else ELMClassifier)(40, alpha=0.01, **parameters)
+
+
+def make_table(task, has_categories=True):
+    """Rows to train on, with gaps, a tail and a sentinel; their targets; and stranger rows."""
+    rng = np.random.default_rng(2)
+    X, y = make_data(task)
+    X = pd.DataFrame(X, columns=list("abcde"))
+    X["tail"] = np.exp(3 * rng.normal(size=len(X)))
+    X["sentinel"] = np.where(rng.random(len(X)) < 0.1, -9999, rng.random(len(X)))
+    X.loc[::7, ["a", "tail"]] = np.nan
+    new = pd.concat([X[:20], X[:5] * 1.5, X[:5] * 1e9, X[:5] * -1e9, X[:1] * np.nan])
+    if has_categories:
+        levels = {"few": ["x", "y", None], "many": [f"level {k}" for k in range(60)]}
+        for place, (name, known) in enumerate(levels.items()):
+            X.insert(3 * place, name, rng.choice(np.array(known, object), len(X)))
+            new.insert(3 * place, name, np.resize(np.array([None, "new", *known]), len(new)))
+    return X, y, new
+
+
+def as_records(frame):
+    """The cells as a CSV file holds them."""
+    return (
+        frame.astype(object).map(lambda cell: "" if pd.isna(cell) else str(cell)).to_numpy(object)
+    )
+
+
 def rounding(model):
     return 100 * np.finfo(model.precision_).eps
 
 
+def scores_of(model, X):
+    scores = model.decision_function(X) if is_classifier(model) else model.predict(X)
+    return scores.reshape(len(X), -1)
+
+
 def size_of_terms(model, X):
     """What each score's rounding goes by: the products that it sums, but not its offset."""
+    if not hasattr(model, "coefs_"):  # its terms are hidden, but go by the spread of its scores
+        return 10 * np.ptp(scores_of(model, X), axis=0)
     inputs = X - np.nanmean(X, axis=0) if isinstance(model, Perceptron) else model.transform(X)
     return np.nanmax(abs(inputs) @ abs(model.coefs_[-1]), axis=0)
 
@@ -87,13 +132,13 @@ def clear_of_sign_changes(model, X):
 
 class ExportContract:
     def run(self, model, X) -> Answer:
+        """X is an array of numbers, or a frame, which goes in as text if it has categories."""
         raise NotImplementedError
 
     def assert_matches(self, model, X):
         X = X[clear_of_sign_changes(model, X)]
         answer = self.run(model, X)
-        scores = model.decision_function(X) if is_classifier(model) else model.predict(X)
-        scores = scores.reshape(len(X), -1)
+        scores = scores_of(model, X)
         assert answer.scores.shape == scores.shape
         error = abs(answer.scores - scores) - 2 * np.spacing(abs(scores))
         assert (error / size_of_terms(model, X)).max() <= rounding(model)
@@ -109,6 +154,48 @@ class ExportContract:
         assert model.precision_ == precision
         self.assert_matches(model, X)
 
+    @pytest.mark.parametrize("has_categories", [False, True])
+    @pytest.mark.parametrize("precision", PRECISIONS)
+    @pytest.mark.parametrize(("kind", "task"), DEFAULTS)
+    def test_raw_tables_match_the_library(self, kind, task, precision, has_categories):
+        X, y, new = make_table(task, has_categories)
+        model = make_default(kind, task, precision=precision).fit(X, y)
+        assert not hasattr(model, "coefs_")
+        self.assert_matches(model, X)
+        self.assert_matches(model, new)
+
+    @pytest.mark.parametrize("kind", KINDS)
+    def test_tables_under_missing_mean(self, kind):
+        X, y, new = make_table("binary")
+        self.assert_matches(make_default(kind, "binary", missing="mean").fit(X, y), new)
+
+    @pytest.mark.parametrize("kind", KINDS)
+    def test_levels_stay_text_and_may_be_missing_where_numbers_may_not(self, kind):
+        X = pd.DataFrame({"name": HOSTILE_NAMES * 10})
+        model = make_default(kind, "multiclass").fit(X, np.arange(len(X)) % len(HOSTILE_NAMES))
+        self.assert_matches(model, pd.DataFrame({"name": [*HOSTILE_NAMES, "line", "é"]}))
+        X = X[X["name"] != ""]
+        model.fit(X, np.arange(len(X)) % 7)
+        self.assert_matches(model, pd.DataFrame({"name": [None, *X["name"][:7]]}))
+
+    @pytest.mark.parametrize("kind", KINDS)
+    def test_levels_that_a_stream_met_later(self, kind):
+        X, y, new = make_table("binary")
+        model = make_default(kind, "binary").fit(X, y)
+        X.loc[:50, ["few", "many"]] = "new"
+        self.assert_matches(model.partial_fit(X, y), new)
+
+    @pytest.mark.parametrize("is_plain", [False, True])
+    def test_sparse_rows_with_columns_that_were_never_used(self, is_plain):
+        rng = np.random.default_rng(0)
+        X = rng.normal(size=(200, 300)) * (rng.random((200, 300)) < 0.01)
+        X[:, 100:200] = 0
+        X[::9, 7] = 0 if is_plain else np.nan
+        model = make_model("mlp", "relu", "binary") if is_plain else make_default("mlp", "binary")
+        model.fit(csr_array(X), np.arange(200) % 2)
+        X[:20, 100:200] = 1
+        self.assert_matches(model, X)
+
     @pytest.mark.parametrize("precision", PRECISIONS)
     def test_a_sparse_hidden_layer(self, precision):
         X, y = make_data("multiclass", n_features=400)
@@ -116,7 +203,7 @@ class ExportContract:
         assert (model.coefs_[0] != 0).mean() < 0.25
         self.assert_matches(model, X)
 
-    @pytest.mark.parametrize("kind", ["perceptron", "mlp", "elm"])
+    @pytest.mark.parametrize("kind", KINDS)
     def test_missing_features_take_the_mean(self, kind):
         X, y = make_data("binary")
         X[np.random.default_rng(1).random(X.shape) < 0.2] = np.nan

@@ -7,7 +7,16 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from exports import HOSTILE_NAMES, Answer, ExportContract, make_data, make_model
+from exports import (
+    HOSTILE_NAMES,
+    Answer,
+    ExportContract,
+    as_records,
+    make_data,
+    make_default,
+    make_model,
+    make_table,
+)
 from numpy.testing import assert_array_equal
 from sklearn.base import is_classifier
 
@@ -37,6 +46,22 @@ def predict(library, *arrays):
     return library.model_predict(*pointers)
 
 
+def code_of(library, column, level):
+    function = library.model_category_code
+    function.argtypes, function.restype = [ctypes.c_long, ctypes.c_char_p], ctypes.c_double
+    return function(column, None if level is None else level.encode())
+
+
+def features_of(library, model, X):
+    if not model.categories_:
+        return np.ascontiguousarray(X)
+
+    def read(column, text):
+        return code_of(library, column, text) if column in model.categories_ else text or "nan"
+
+    return np.array([[float(read(*cell)) for cell in enumerate(row)] for row in as_records(X)])
+
+
 class TestExportedC(ExportContract):
     @pytest.fixture(autouse=True)
     def _name_libraries(self, tmp_path):
@@ -48,7 +73,7 @@ class TestExportedC(ExportContract):
         labels = np.zeros((len(X), 1), np.int64)
         scores = np.full((len(X), model.n_outputs_), np.nan)
         probabilities = np.full((len(X), n_classes), np.nan)
-        for row in zip(np.ascontiguousarray(X), labels, scores, probabilities, strict=True):
+        for row in zip(features_of(library, model, X), labels, scores, probabilities, strict=True):
             assert predict(library, *row) == 0
         is_multilabel = is_classifier(model) and model.predict(X[:1]).ndim == 2
         return Answer(scores, scores > 0 if is_multilabel else labels[:, 0], probabilities)
@@ -62,6 +87,42 @@ def test_features_that_are_not_finite_are_refused(tmp_path, missing, status_of_n
     for value, status in [(1.0, 0), (np.nan, status_of_nan), (np.inf, 1), (-np.inf, 1)]:
         X[0, -1] = value
         assert predict(library, X[0], None, None, None) == status
+
+
+def test_a_text_gives_the_code_of_its_level_in_its_own_column(tmp_path):
+    X, y, _ = make_table("binary")
+    model = make_default("elm", "binary").fit(X, y)
+    library = load(model, tmp_path / "model.so")
+    for column, levels in model.categories_.items():
+        assert [code_of(library, column, level) for level in levels] == list(range(len(levels)))
+    assert [code_of(library, 0, level) for level in ("level 1", "xx", "X", "é")] == [-1] * 4
+    assert np.isnan([code_of(library, 0, ""), code_of(library, 0, None)]).all()
+    assert [code_of(library, column, "x") for column in (-1, 1, 99)] == [np.inf] * 3
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_cells_that_the_library_refuses_are_refused(tmp_path, has_gaps):
+    X, y, _ = make_table("binary")
+    X = X if has_gaps else X.dropna()
+    model = make_default("mlp", "binary").fit(X, y[X.index])
+    library = load(model, tmp_path / "model.so")
+    cells = [("few", code, 0) for code in (np.nan, -1, -7, 1e300)]
+    cells += [("few", code, 1) for code in (0.5, -0.5, np.inf)]
+    cells += [("tail", np.nan, int(not has_gaps)), ("tail", -np.inf, 1)]
+    for name, value, status in cells:
+        row = np.where(X.columns == name, value, 0.0)
+        assert predict(library, row, None, None, None) == status
+
+
+@pytest.mark.parametrize("has_categories", [False, True])
+def test_tables_need_only_libm_and_only_categories_add_a_function(tmp_path, has_categories):
+    X, y, _ = make_table("regress", has_categories)
+    model = make_default("mlp", "regress").fit(X, y)
+    path = compile_model(model, tmp_path / "model.o", "-c", "-O2", "-fno-stack-protector")
+    # A compiler may turn any loop that fills an array into memset.
+    assert symbols(path, "-u") <= {"floor", "memset"}
+    added = symbols(path, "-g", "--defined-only") - {"model_predict", "model_feature_names"}
+    assert added == ({"model_category_code"} if has_categories else set())
 
 
 @pytest.mark.parametrize("precision", ["float32", "float64"])
@@ -107,9 +168,9 @@ def test_a_16_64_26_network_is_an_object_under_16_kb_that_needs_only_libm(tmp_pa
 
 
 def test_two_models_share_a_translation_unit(tmp_path):
-    X, y = make_data("binary")
+    X, y, _ = make_table("binary")
     for kind in ("mlp", "elm"):
-        make_model(kind, "tanh", "binary").fit(X, y).export_c(tmp_path / f"{kind}.c", kind)
+        make_default(kind, "binary").fit(X, y).export_c(tmp_path / f"{kind}.c", kind)
     (tmp_path / "both.c").write_text('#include "mlp.c"\n#include "elm.c"\n')
     subprocess.run(["cc", *STRICT, "-c", "both.c"], cwd=tmp_path, check=True)
     assert {"mlp_predict", "elm_predict"} <= symbols(tmp_path / "both.o")

@@ -7,7 +7,16 @@ import numpy as np
 import onnx
 import pandas as pd
 import pytest
-from exports import HOSTILE_NAMES, Answer, ExportContract, make_data, make_model
+from exports import (
+    HOSTILE_NAMES,
+    Answer,
+    ExportContract,
+    as_records,
+    make_data,
+    make_default,
+    make_model,
+    make_table,
+)
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
@@ -27,7 +36,8 @@ def run(model, X):
         graph.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
     names = ["scores", "label", "probabilities"][: len(graph.graph.output)]
-    return Answer(*session.run(names, {"features": X}))
+    features = as_records(X) if model.categories_ else np.asarray(X)
+    return Answer(*session.run(names, {"features": features}))
 
 
 class TestOnnx(ExportContract):
@@ -44,6 +54,24 @@ def test_a_row_that_the_library_refuses_scores_nan(activation, missing):
     answer = run(model, X[:4])
     assert np.isnan(answer.scores).all(axis=1).tolist() == is_refused
     assert np.isnan(answer.probabilities).all(axis=1).tolist() == is_refused
+
+
+def test_a_record_that_the_library_refuses_scores_nan():
+    X, y, _ = make_table("binary")
+    X = X.dropna()
+    model = make_default("mlp", "binary").fit(X, y[X.index])
+    records = X[:4].assign(tail=[1, np.nan, np.inf, 1], few=["x", "x", "x", None])
+    assert np.isnan(run(model, records).scores[:, 0]).tolist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize("has_categories", [False, True])
+def test_only_a_model_with_categories_takes_strings(has_categories):
+    X, y, _ = make_table("binary", has_categories)
+    graph = make_default("mlp", "binary").fit(X, y).to_onnx()
+    (features,) = graph.graph.input
+    expected = onnx.TensorProto.STRING if has_categories else onnx.TensorProto.DOUBLE
+    assert features.type.tensor_type.elem_type == expected
+    assert ("ai.onnx.ml" in [opset.domain for opset in graph.opset_import]) == has_categories
 
 
 def test_names_stay_text_whatever_they_contain():
