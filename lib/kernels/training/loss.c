@@ -9,6 +9,7 @@ static const real lowest_exponent = BY_PRECISION(-30, -100);
 /* loss = log(sum e^s) - s[class], and its gradient is softmax(s) less 1 at the class. */
 static double softmax_loss(const nn__loss *loss)
 {
+    const real doubt = (real)loss->doubt;
     double total = 0;
     for (int64_t first = 0; first < loss->rows; first += LANES) {
         const int64_t rows = nn__min(LANES, loss->rows - first);
@@ -23,8 +24,14 @@ static double softmax_loss(const nn__loss *loss)
         vreal largest;
         const vreal sums = softmax(scores, loss->stride, rows, loss->cols, lowest_exponent,
                                    v_load(weights), &largest);
-        for (int64_t i = 0; i < rows; i++)
-            scores[i * loss->stride + classes[i]] -= weights[i];
+        for (int64_t i = 0; i < rows; i++) {
+            real *row = scores + i * loss->stride;
+            for (int64_t j = 0; doubt > 0 && j < loss->cols; j += LANES)
+                v_store(row + j,
+                        v_load(row + j) - v_first(v_set(weights[i] * doubt / (real)loss->cols),
+                                                  loss->cols - j, 0));
+            row[classes[i]] -= weights[i] * (1 - doubt);
+        }
         total += v_sum_lanes(v_load(weights) * (v_log(sums) + (largest - v_load(chosen))))[0];
     }
     return total;

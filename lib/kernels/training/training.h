@@ -11,6 +11,7 @@ typedef struct nn__loss {
     const void *targets;    /* laid out like the scores; -1 or +1 for NN__LOGISTIC */
     const int64_t *classes; /* for NN__SOFTMAX */
     const double *weights;  /* multiply each row's loss and gradient */
+    double doubt; /* NN__SOFTMAX: the gradient is for labels that are random with this chance */
 } nn__loss;
 
 /* One step on `n_panels` columns of packed weights, each of n_inputs + 1 rows. */

@@ -191,8 +191,8 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
     /* Sparse rows stay sparse, and so have no learnt values. */
     const bool is_thin = nn__is_thin(entries, cols);
     const bool learns = how.n_members > 0 && !is_thin;
-    const int64_t n_sampled = nn__min(nn__clamp(SAMPLE_CELLS / cols, FEWEST_SAMPLED, MOST_SAMPLED),
-                                      data->n_weighted_rows);
+    const int64_t n_sampled = nn__min(
+        nn__clamp(SAMPLE_CELLS / cols, FEWEST_SAMPLED, TUNE(sampled, 1024)), data->n_weighted_rows);
     NN__SCRATCH scratch = {0};
     fitting f = {arena,
                  &scratch,

@@ -56,8 +56,8 @@ static nn_status open_sketcher(nn__arena *arena, const nn__encoder *encoder,
 
     *n_used = 0;
     for (int64_t j = 0; j < data->x.cols; j++) {
-        const bool is_dense =
-            encoder->scaling.center[j] != 0 || nn__find_table(&encoder->tables, j);
+        const bool is_dense = data->tiles == NN__DENSE_TILES || encoder->scaling.center[j] != 0 ||
+                              nn__find_table(&encoder->tables, j);
         if (!nn__column_varies(encoder, j) || nn__slot_of(encoder, j) < 0)
             continue;
         if (is_dense && is_sorted(&data->x, j))

@@ -181,7 +181,9 @@ static double compute_loss(const nn__backprop *b, nn__rows rows, int64_t first)
                            .scores = rows_from(b, tiles, tiles->outputs, first),
                            .targets = targets,
                            .classes = b->classes + first,
-                           .weights = b->weights + first});
+                           .weights = b->weights + first,
+                           .doubt = TUNE(doubt, 0) * pow((double)b->data->n_weighted_rows / 3000,
+                                                         TUNE(doubt_n, 0))});
 }
 
 /* deltas[i - 1] = (deltas[i] W[i]') f'(z[i - 1]), and then on to the inputs if they are learnt. */

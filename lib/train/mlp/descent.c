@@ -40,9 +40,10 @@ static void take_step(nn__descent *d)
     update.of_rates = update.of_shrinks = schedule(d, batch.count);
     update.of_shrinks *= pow(update.of_shrinks, TUNE(shrink_pow, 0)) * (double)batch.count /
                          (double)recipe->batch_size;
-    update.of_shrinks *= pow(d->noise / 0.3, TUNE(noise_s, 0)) * exp(TUNE(div_s, 0) * d->place);
+    update.of_shrinks *=
+        pow(d->noise / 0.3, TUNE(noise_s, 0)) * exp(TUNE(div_s, 0) * d->place + d->strain);
     update.dropout *= pow(d->noise / 0.3, TUNE(noise_d, 0));
-    update.of_rates *= pow(d->noise / 0.3, TUNE(noise_r, 0));
+    update.of_rates *= pow(d->noise / 0.3, TUNE(noise_r, 0)) * exp(-TUNE(strain_r, 0) * d->strain);
     nn__pace paces[200];
     memcpy(paces, recipe->paces, d->member.n_blocks * sizeof *paces);
     if (nn__has_learnt_inputs(&d->member)) {

@@ -15,7 +15,7 @@ typedef struct nn__descent {
     nn__split split;
     int64_t n_steps_before, n_steps; /* of earlier calls, and of this one */
     int64_t epoch;                   /* the ones finished */
-    double noise, place;
+    double noise, place, strain;
     double first_loss; /* the mean of the very first batch */
 
     /* Of the epoch in hand. */

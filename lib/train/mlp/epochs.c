@@ -232,7 +232,7 @@ static nn_status train(trainer *t)
                        : 0;
 
     double least = INFINITY;
-    double least_seen = INFINITY;
+    double least_seen = INFINITY, at_least = 0;
     int64_t gain_epoch = 0;
     int64_t kept_epoch = -1;
     bool has_kept = false;
@@ -254,6 +254,15 @@ static nn_status train(trainer *t)
         const double slack = t->validation == OUR_VALIDATION ? TUNE(slack, 0) : 0;
         if (watched < least * (1 + slack) - job->options->tolerance)
             gain_epoch = report->n_epochs;
+        if (t->validation == OUR_VALIDATION) {
+            if (watched < least)
+                at_least = report->losses[report->n_epochs];
+            const bool over = watched > least && report->losses[report->n_epochs] < at_least;
+            for (nn__descent *d = t->descents; d < t->descents + t->n_members; d++)
+                d->strain = fmin(
+                    fmax(d->strain + (over ? TUNE(up, 0) : -TUNE(down, 0)) / (double)epochs, 0),
+                    TUNE(most_strain, 3));
+        }
         least = fmin(least, watched);
         least_seen = fmin(least_seen, watched);
         if (t->validation != NO_VALIDATION && watched <= least_seen * (1 + slack)) {

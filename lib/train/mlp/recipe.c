@@ -129,7 +129,7 @@ nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__membe
 
     /* With no schedule to end on small steps, the rates are lower throughout. */
     const double calm = recipe->has_schedule ? 1 : 0.25;
-    const bool is_tuned = is_average && options->optimizer == NN__ADAM;
+    const bool is_tuned = (is_average || TUNE(plain, 0)) && options->optimizer == NN__ADAM;
     const bool regularises = options->weight_decay == NN__AUTO;
     if (recipe->learning_rate == NN__AUTO)
         recipe->learning_rate = calm * plain_rate(job, member, data);
