@@ -22,17 +22,19 @@ static void check_weight(const nn__step *step, const state *old, const state *no
     const double w = get(old->weights, i, j);
     const double g = step->gradient_scale * get(old->gradient, i, j) +
                      (i < step->n_inputs ? step->decay * w : 0);
+    const double rate = i < step->n_inputs ? step->rate : step->bias_rate;
+    const double kept = i < step->n_inputs ? w - step->shrink * w : w;
     const double m =
         step->beta1 * get(old->first, i, j) + (step->second_moment ? 1 - step->beta1 : 1) * g;
     expect_near(get(now->first, i, j), m, tolerance);
     if (step->second_moment) {
         const double v = step->beta2 * get(old->second, i, j) + (1 - step->beta2) * g * g;
-        const double change = step->rate * m / sqrt(v);
+        const double change = rate * m / sqrt(v);
         expect_near(get(now->second, i, j), v, tolerance);
         /* The root is good to 11 bits. */
-        expect_near(get(now->weights, i, j), w - change, tolerance + 0x1p-11 * fabs(change));
+        expect_near(get(now->weights, i, j), kept - change, tolerance + 0x1p-11 * fabs(change));
     } else {
-        expect_near(get(now->weights, i, j), w - step->rate * m, tolerance);
+        expect_near(get(now->weights, i, j), kept - rate * m, tolerance);
     }
 }
 
@@ -54,8 +56,11 @@ static void check_step(bool is_adam, bool is_sparse, int n_inputs, int n_panels)
                            .second_moment = is_adam ? now.second.values : NULL,
                            .touched = is_sparse ? odd_inputs : NULL,
                            .n_touched = n_odd,
+                           .clears_gradient = !is_sparse && n_panels == 2,
                            .gradient_scale = 0.7,
                            .rate = 0.3,
+                           .bias_rate = 0.2,
+                           .shrink = 0.05,
                            .decay = 0.1,
                            .beta1 = 0.9,
                            .beta2 = 0.8};
@@ -64,7 +69,7 @@ static void check_step(bool is_adam, bool is_sparse, int n_inputs, int n_panels)
     for (int i = 0; i <= n_inputs; i++) {
         for (int64_t j = 0; j < old.weights.cols; j++) {
             const bool is_listed = is_sparse && i < n_inputs && i % 2 == 1;
-            if (is_listed)
+            if (is_listed || step.clears_gradient)
                 expect_equal(get(now.gradient, i, j), 0);
             if (is_listed || !is_sparse || i == n_inputs) {
                 check_weight(&step, &old, &now, i, j);
@@ -97,6 +102,7 @@ static void a_gradient_of_zero_makes_no_nan_and_no_denormal(void)
                            s.second.values,
                            .gradient_scale = 1,
                            .rate = 1e-3,
+                           .bias_rate = 1e-3,
                            .beta1 = 0.9,
                            .beta2 = 0.999};
     put(s.first, 0, 0, 1e-12);
@@ -106,7 +112,30 @@ static void a_gradient_of_zero_makes_no_nan_and_no_denormal(void)
         expect(m == 0 || m > 1e-37);
     }
     expect_near(get(w, 0, 0), 0, 1e-3);
-    expect_near(get(w, 1, 0), 0, 1e-6);
+    expect_equal(get(w, 1, 0), 0);
+}
+
+static void dropout_zeroes_its_share_and_keeps_the_mean(void)
+{
+    enum { ROWS = 500, COLS = 64 };
+    const double chance = 0.25;
+    begin_case("a quarter");
+    const matrix m = filled_matrix(ROW_MAJOR, ROWS, COLS, 3);
+    const matrix other = copy_of(m);
+    training->drop_out(m.values, ROWS * m.stride, chance, 12345);
+    training->drop_out(other.values, ROWS * m.stride, chance, 0x9876543210abcdefU);
+    double n_in_both = 0;
+    for (int j = 0; j < COLS; j++) {
+        double n_dropped = 0;
+        for (int i = 0; i < ROWS; i++) {
+            if (get(m, i, j) != 0)
+                expect_near(get(m, i, j), 4, ulp(4));
+            n_dropped += get(m, i, j) == 0;
+            n_in_both += get(m, i, j) == 0 && get(other, i, j) == 0;
+        }
+        expect_near(n_dropped / ROWS, chance, 0.08); /* four deviations */
+    }
+    expect_near(n_in_both / (ROWS * COLS), chance * chance, 0.01);
 }
 
 int main(void)
@@ -114,6 +143,7 @@ int main(void)
     const kernel_test tests[] = {
         TEST(steps_follow_adam_and_sgd),
         TEST(a_gradient_of_zero_makes_no_nan_and_no_denormal),
+        TEST(dropout_zeroes_its_share_and_keeps_the_mean),
     };
     return run_tests(tests, NN__COUNT(tests));
 }

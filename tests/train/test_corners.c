@@ -52,8 +52,10 @@ static void one_row_or_a_constant_target_is_predicted_back(void)
 static void a_constant_target_is_predicted_back_in_any_units(void)
 {
     for (const subject *s = every_regressor; s->kind; s++) {
-        const samples rows = {uniform_matrix(50, 3, -1, 1), filled(50, 1, 1e-9)};
-        assert_close(predictions(fit(default_model(s), rows), rows.x), rows.y, 2e-11);
+        for (int power = -30; power <= 30; power += 20) {
+            const samples rows = {uniform_matrix(50, 3, -1, 1), filled(50, 1, pow(10, power))};
+            assert_same(predictions(fit(default_model(s), rows), rows.x), rows.y);
+        }
     }
 }
 

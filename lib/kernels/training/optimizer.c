@@ -2,7 +2,8 @@
 #include "kernels/training/declare.h"
 
 /* Adam's epsilon, squared: it goes inside the root, where it also keeps v from becoming denormal.
- * `trickle` does that for the first moment, and for the weights of dead units under decay. */
+ * `trickle` does that for the first moment, and for the weights of dead units under decay. It
+ * spares a weight of 0, or Adam would blow it up where there is nothing to learn. */
 static const real epsilon_squared = (real)1e-16;
 static const real trickle = (real)1e-18;
 
@@ -27,7 +28,8 @@ INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t
 
     for (int64_t i = offset; i < offset + count; i += LANES) {
         const vreal w = v_load(weights + i);
-        const vreal g = v_fma(v_load(gradient + i), scale, v_fma(w, v_set(decay), v_set(trickle)));
+        const vreal least = v_select(w != 0, v_set(trickle), v_set(0));
+        const vreal g = v_fma(v_load(gradient + i), scale, v_fma(w, v_set(decay), least));
         vreal m = v_fma(v_load(first + i), beta1, g * gain1);
         v_store(first + i, m);
         if (is_adam) {
