@@ -115,7 +115,10 @@ void nn__encoder_archive_tables(nn__archive *archive, nn__arena *arena, nn__enco
     if (encoder->is_compact && nn__archive_allocated(archive, arena))
         nn__archive_indices(archive, encoder->slots, n, 0, tables->n_shared - 1, "slots");
     nn__tables_archive(archive, arena, tables, n, first_flag, nn__type_size(precision));
-    nn__archive_expect(archive, !encoder->is_compact || tables->n_learnt == 0, "slots");
+    nn__archive_expect(archive,
+                       encoder->is_compact ? tables->n_learnt == 0
+                                           : tables->count > 0 || tables->n_shared == n,
+                       "number of values");
     if (archive->is_reading && nn__archive_ok(archive))
         nn__encoder_list_filled(encoder);
 }

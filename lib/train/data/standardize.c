@@ -155,7 +155,7 @@ nn_status nn__fit_encoder(nn__arena *arena, nn__team *team, nn__dataset *data,
     NN__SCRATCH scratch = {0};
     const int64_t cols = data->x.cols;
     nn__measuring measuring = measuring_of("x", &data->x, data);
-    measuring.nan = how.missing == NN__MISSING_ERROR ? NN__NAN_NOT_FILLED : NN__NAN_FILLED;
+    measuring.nan = NN__NAN_FILLED; /* a category may always have gaps */
     nn__statistics *whole = NN__NEW(&scratch, nn__statistics, cols);
     NN__TRY(scratch.status);
     NN__TRY(nn__measure_columns(&scratch, team, &measuring, whole));
@@ -170,16 +170,19 @@ nn_status nn__fit_encoder(nn__arena *arena, nn__team *team, nn__dataset *data,
         if (nn__find_levels(categories, j))
             continue;
         set_column(&encoder->scaling, j, &whole[j], &trimmed[j], data->x.type, how);
-        has_gaps |= whole[j].gap_share > 0 && how.missing == NN__MISSING_AUTO;
+        has_gaps |= whole[j].gap_share > 0;
     }
     NN__TRY(nn__fit_tables(arena, data, categories, whole, how, precision, encoder));
     nn__encoder_list_filled(encoder);
 
     /* The statistics leave out rows of no weight, but those are read too. */
-    if (how.missing == NN__MISSING_AUTO && !has_gaps && data->n_weighted_rows < data->x.rows)
-        has_gaps = nn__check_cells(encoder, "x", &data->x, NN__MAX_MAGNITUDE) != NN_OK;
-    encoder->scaling.fills = how.missing == NN__MISSING_MEAN || has_gaps;
-    return choose_tiles(arena, data, whole, how.compacts, encoder);
+    const nn_status without_gaps = has_gaps || data->n_weighted_rows < data->x.rows
+                                       ? nn__check_cells(encoder, "x", &data->x, NN__MAX_MAGNITUDE)
+                                       : NN_OK;
+    if (how.missing == NN__MISSING_ERROR)
+        NN__TRY(without_gaps);
+    encoder->scaling.fills = how.missing == NN__MISSING_MEAN || without_gaps != NN_OK;
+    return choose_tiles(arena, data, whole, how.compacts && !how.is_given, encoder);
 }
 
 nn_status nn__standardize_targets(nn__arena *arena, const nn__dataset *data,
