@@ -103,6 +103,11 @@ static nn_status set_names(nn_model *model, const scene *s)
     return nn_set_names(model, "features", &s->specimen->name, 1);
 }
 
+static nn_status set_categories(nn_model *model, const scene *s)
+{
+    return nn_set_categories(model, 0, &s->specimen->name, 1);
+}
+
 static nn_status predict(nn_model *model, const scene *s)
 {
     const bool has_labels = integer_or(model, "n_classes", 0) > 0;
@@ -195,7 +200,9 @@ static void open_context(scene *s)
     const nn_matrix class_weights = nn_matrix_f64(&weight, 1, 1);
     assert_ok(nn_fit_context_create(&s->context));
     assert_ok(nn_fit_context_set_weights(s->context, &weights));
-    if (s->specimen->kind == NN_MLP)
+    if ((s->specimen->history & RAW) && s->rows.y.cols == 1)
+        assert_ok(nn_fit_context_set_groups(s->context, &s->rows.y));
+    else if (s->specimen->kind == NN_MLP)
         assert_ok(nn_fit_context_set_validation(s->context, &s->rows.x, &s->rows.y));
     if (integer_or(s->twin, "n_classes", 0) > 0)
         assert_ok(nn_fit_context_set_class_weights(s->context, &labels, &class_weights));
@@ -275,6 +282,20 @@ static void fails_cleanly_on_every_specimen(void **state)
     assert_true(n_failures > 0);
 }
 
+static void only_a_large_row_takes_the_heap_and_it_fails_cleanly(void **state)
+{
+    (void)state;
+    static const specimen large = {"large", NN_MLP, FITTED, {4, 3, NN_F64}, "hidden=4000 epochs=1"};
+    for (const specimen *subject = specimens; subject->name; subject++) {
+        const scene s = open_scene(subject, 1);
+        assert_int_equal(fail_each_allocation(predict_row, &s), 0);
+        close_scene(s);
+    }
+    const scene s = open_scene(&large, 1);
+    assert_true(fail_each_allocation(predict_row, &s) > 0);
+    close_scene(s);
+}
+
 /* Threads, 8-bit sums, a route that gives way to a wider one, and choices left to the fit. */
 static void larger_jobs_fail_cleanly(void **state)
 {
@@ -296,6 +317,7 @@ static void larger_jobs_fail_cleanly(void **state)
         {{"default mlp", NN_MLP, 0, {4, 3, NN_F32}, "hidden=3"}, 30},
         {{"mlp", NN_MLP, FITTED, {4, 3, NN_F32}, "hidden=64,64 threads=2 epochs=1 batch_size=512"},
          2000},
+        {{"members", NN_MLP, RAW | FITTED, {4, 3, NN_F32}, "members=2 threads=2 epochs=3"}, 300},
         {{"default perceptron", NN_PERCEPTRON, FITTED, {4, 3, NN_F64}, ""}, 200},
     };
     for (int64_t i = 0; i < COUNT(jobs); i++) {
@@ -325,10 +347,10 @@ int main(void)
         EACH(set_layer),
         EACH(set_labels),
         EACH(set_names),
+        EACH(set_categories),
         EACH(predict),
         EACH(predict_csr),
         EACH(predict_interval),
-        EACH(predict_row),
         EACH(fit),
         EACH(fit_csr_with_context),
         EACH(stream_a_row),
@@ -336,6 +358,7 @@ int main(void)
         EACH(merge),
         EACH(solve),
         EACH(score),
+        cmocka_unit_test(only_a_large_row_takes_the_heap_and_it_fails_cleanly),
         cmocka_unit_test(larger_jobs_fail_cleanly),
     };
     return cmocka_run_group_tests(tests, enter_empty_folder, leave_folder);

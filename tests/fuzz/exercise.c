@@ -193,7 +193,9 @@ static bool is_small(const nn_model *model)
     int64_t n_units = integer_or(model, "n_outputs", 0);
     for (char *next = text; *next && *next != 'a'; next += *next == ',')
         n_units += strtoll(next, &next, 10);
-    return n_units <= MOST_UNITS && integer_or(model, "n_hidden", 0) <= MOST_UNITS;
+    /* A fitted MLP's work is no more than in proportion to its file. */
+    return n_units <= MOST_UNITS &&
+           (kind_of(model) == NN_MLP || integer_or(model, "n_hidden", 0) <= MOST_UNITS);
 }
 
 static void change(nn_model *model, nn_status (*call)(nn_model *), bool is_honest)

@@ -2,6 +2,7 @@
 
 #include "fuzz/insist.h"
 
+#include <math.h>
 #include <string.h>
 
 uint64_t scramble(uint64_t counter)
@@ -28,6 +29,16 @@ static double feature(sample_shape shape, int64_t row, int64_t col)
     if (col > 3 && (row + col) % 16 != 0)
         return 0;
     return noise(row, col) + (col == 1 ? 8 : 0);
+}
+
+static double raw_feature(sample_shape shape, int64_t n_levels, int64_t row, int64_t col)
+{
+    const int is_awake = row >= SAMPLE_WAKING_ROW;
+    if (col <= SAMPLE_CATEGORY && (col > 0 || is_awake) && (row + col) % 7 == 0)
+        return NAN;
+    if (col == SAMPLE_CATEGORY)
+        return (double)(row % (is_awake || n_levels < 3 ? n_levels : n_levels - 2));
+    return feature(shape, row, col);
 }
 
 static double label(sample_shape shape, int64_t row)
@@ -67,6 +78,10 @@ sample sample_for(const nn_model *model, sample_shape shape, int64_t first, int6
     char task[16];
     insist(nn_get_text(model, "task", task, sizeof task) == NN_OK);
 
+    const char *const *levels = NULL;
+    int64_t n_levels = 0;
+    insist(nn_get_categories(model, SAMPLE_CATEGORY, &levels, &n_levels) == NN_OK);
+
     const int64_t n = shape.n_features;
     const size_t size = shape.type == NN_F32 ? sizeof(float) : sizeof(double);
     void *dense = zeros(n_rows * n, size);
@@ -76,7 +91,8 @@ sample sample_for(const nn_model *model, sample_shape shape, int64_t first, int6
     int32_t count = 0;
     for (int64_t i = 0; i < n_rows; starts[++i] = count) {
         for (int64_t j = 0; j < n; j++) {
-            const double value = feature(shape, first + i, j);
+            const double value = n_levels > 0 ? raw_feature(shape, n_levels, first + i, j)
+                                              : feature(shape, first + i, j);
             store(dense, shape.type, i * n + j, value);
             store(values, shape.type, count, value);
             columns[count] = (int32_t)j;

@@ -6,6 +6,7 @@
 
 /* The last column is constant in the rows before this one. */
 enum { SAMPLE_WAKING_ROW = 100000 };
+enum { SAMPLE_CATEGORY = 2 };
 
 typedef struct sample_shape {
     int64_t n_features;
@@ -17,7 +18,10 @@ typedef struct sample {
     nn_matrix x, csr, y; /* `csr` holds the same values as x */
 } sample;
 
-/* Rows from `first` on, for the model's option "task". Class k has the label 5 k - 2. */
+/* Rows from `first` on, for the model's option "task". Class k has the label 5 k - 2.
+ *
+ * If the model has a category in SAMPLE_CATEGORY, that holds codes and gaps, and column 1 has gaps.
+ * Its last two levels, and gaps in column 0, turn up from SAMPLE_WAKING_ROW. */
 sample sample_for(const nn_model *model, sample_shape shape, int64_t first, int64_t n_rows);
 void sample_free(sample rows);
 

@@ -18,6 +18,7 @@ const specimen specimens[] = {
     {"perceptron_woken", NN_PERCEPTRON, FITTED | WOKEN, F64(2), "epochs=3"},
     {"perceptron_serving", NN_PERCEPTRON, FITTED | SERVING, F32(3), "epochs=3"},
     {"perceptron_given", NN_PERCEPTRON, GIVEN_FIRST_LAYER, F64(5), "epochs=3"},
+    {"perceptron_raw", NN_PERCEPTRON, RAW | FITTED, F64(3), "epochs=3"},
 
     {"mlp", NN_MLP, FITTED | NAMED, F32(3), "epochs=3 hidden=5,3"},
     {"mlp_unfitted", NN_MLP, NAMED, F64(3), "epochs=3 hidden=5"},
@@ -32,6 +33,11 @@ const specimen specimens[] = {
     {"mlp_serving", NN_MLP, FITTED | SERVING, F64(3), "epochs=3 hidden=5"},
     {"mlp_half_given", NN_MLP, GIVEN_FIRST_LAYER, F64(3), "epochs=3"},
     {"mlp_given", NN_MLP, GIVEN_FIRST_LAYER | GIVEN_SECOND_LAYER, F64(3), "epochs=3"},
+    {"mlp_raw_csr", NN_MLP, RAW | FITTED_ON_CSR, WIDE(NN_F32), "epochs=3 hidden=2"},
+    {"mlp_members", NN_MLP, RAW | FITTED, F32(3), "epochs=3 members=2"},
+    {"mlp_members_csr", NN_MLP, FITTED_ON_CSR | SERVING, WIDE(NN_F32), "epochs=1 members=2"},
+    {"mlp_one_member", NN_MLP, RAW | FITTED | WOKEN, F64(3),
+     "epochs=1 members=1 task=regress precision=float64 optimizer=sgd"},
 
     {"elm", NN_ELM, FITTED | NAMED, F64(3), "hidden=5 task=regress solver=svd"},
     {"elm_unfitted", NN_ELM, 0, F64(3), "hidden=5"},
@@ -55,6 +61,10 @@ const specimen specimens[] = {
     {"elm_half_given", NN_ELM, GIVEN_FIRST_LAYER, F64(3), ""},
     {"elm_given", NN_ELM, GIVEN_FIRST_LAYER | GIVEN_SECOND_LAYER, F64(3), "task=regress"},
     {"elm_given_fitted", NN_ELM, GIVEN_FIRST_LAYER | FITTED, F32(3), ""},
+    {"elm_raw_unfitted", NN_ELM, RAW, F64(3), "hidden=5 missing=mean"},
+    {"elm_raw", NN_ELM, RAW | FITTED | WOKEN, F32(3), "hidden=5 task=regress"},
+    {"elm_raw_held", NN_ELM, RAW | STREAMED, F64(3), "hidden=5"},
+    {"elm_raw_empty", NN_ELM, RAW | FITTED | EMPTIED, F64(3), "hidden=5"},
     {0},
 };
 // clang-format on
@@ -104,6 +114,8 @@ static void train(nn_model *model, const specimen *s, int step, int64_t first, i
 nn_model *specimen_model(const specimen *s)
 {
     nn_model *model = model_with(s->kind, s->options);
+    if (s->history & RAW)
+        with_levels(model, SAMPLE_CATEGORY, SPECIMEN_LEVELS);
     if (s->history & GIVEN_FIRST_LAYER)
         assert_ok(give_layer(model, 0, s->shape.n_features, SPECIMEN_UNITS));
     if (s->history & GIVEN_SECOND_LAYER)

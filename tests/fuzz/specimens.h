@@ -14,10 +14,11 @@ enum {
     WOKEN = 1 << 5, /* streamed a few rows in which a constant column varies */
     EMPTIED = 1 << 6,
     SERVING = 1 << 7,
-    NAMED = 1 << 8
+    NAMED = 1 << 8,
+    RAW = 1 << 9 /* from the start, its rows have a category and gaps */
 };
 
-enum { SPECIMEN_ROWS = 120, SPECIMEN_UNITS = 5 };
+enum { SPECIMEN_ROWS = 120, SPECIMEN_UNITS = 5, SPECIMEN_LEVELS = 12 };
 
 typedef struct specimen {
     const char *name;

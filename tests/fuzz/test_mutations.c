@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SPECIMENS = 64, LARGEST_FILE = 1 << 16 };
+enum { MOST_SPECIMENS = 64, LARGEST_FILE = 1 << 20 };
 
 static snapshot files[MOST_SPECIMENS];
 static size_t n_files;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { N_KINDS = 3, MOST_CALLERS = 200 };
+enum { N_KINDS = 4, MOST_CALLERS = 200 };
 
 /* A fitted model with its rows and its answers, found while there was one thread. */
 typedef struct subject {
@@ -124,6 +124,7 @@ static void threads_share_models_while_they_fit_their_own_and_fail(void **state)
     (void)state;
     const subject subjects[N_KINDS] = {subject_of("perceptron", ""),
                                        subject_of("mlp", "hidden=96,96 threads=2 batch_size=200"),
+                                       subject_of("mlp_members", "members=3 threads=2 epochs=20"),
                                        subject_of("elm", "hidden=40 threads=2")};
     run_callers(subjects, N_KINDS, 4 * N_KINDS);
     for (int i = 0; i < N_KINDS; i++)

@@ -3,7 +3,7 @@
 
 #include "support/check.h"
 
-enum { PLAIN_MOST_VALUES = 256 };
+enum { PLAIN_MOST_VALUES = 1024 };
 
 typedef struct plain_answer {
     int64_t n_outputs;
@@ -18,5 +18,8 @@ void plain_list_sections(snapshot file, char tags[128]);
 
 /* An option's text, or NULL. */
 const char *plain_option(snapshot file, const char *key);
+
+/* The code of a level, or -1. */
+int64_t plain_code(snapshot file, int64_t column, const char *level);
 
 plain_answer plain_predict(snapshot file, const double *row);

@@ -116,7 +116,8 @@ static void other_files_and_extra_bytes_are_refused(void **state)
 static void a_huge_size_in_any_word_is_checked_before_it_is_allocated(void **state)
 {
     (void)state;
-    static const char *const names[] = {"perceptron_held", "mlp", "elm_sparse", "elm_held"};
+    static const char *const names[] = {"perceptron_held", "mlp",     "elm_sparse",
+                                        "elm_held",        "elm_raw", "mlp_raw_csr"};
     const int64_t huge = INT64_C(1) << 45;
     for (int64_t i = 0; i < COUNT(names); i++) {
         const snapshot file = file_of(names[i]);
@@ -145,7 +146,7 @@ static unsigned char *section_of(snapshot file, const char *tag)
 static void a_forged_solver_does_not_make_an_elm(void **state)
 {
     (void)state;
-    enum { SOLVER_FIELD = 48 };
+    enum { SOLVER_FIELD = 64 };
     const snapshot file = file_of("perceptron");
     section_of(file, "RPRT")[SOLVER_FIELD] = 1;
     seal_file(file.bytes, file.size);
@@ -155,6 +156,32 @@ static void a_forged_solver_does_not_make_an_elm(void **state)
     assert_fails(NN_ERROR_STATE, "needs an ELM", nn_model_clone(model, NN_CLONE_EMPTY, &empty));
     nn_model_destroy(model);
     free(file.bytes);
+}
+
+/* Random changes to an average would nearly all fall among its weights. */
+static void no_change_to_the_levels_or_tables_leads_astray(void **state)
+{
+    (void)state;
+    enum { FIRST_LAYER_SHAPE = 72 };
+    static const char *const names[] = {"mlp_members", "mlp_raw_csr", "elm_raw"};
+    for (int64_t i = 0; i < COUNT(names); i++) {
+        const snapshot file = file_of(names[i]);
+        const int64_t first = section_of(file, "LEVL") - file.bytes;
+        const int64_t end = section_of(file, "LAYR") - file.bytes + FIRST_LAYER_SHAPE;
+        int n_refused = 0;
+        for (int64_t at = first; at < end; at += 8) {
+            int64_t word = 0;
+            memcpy(&word, file.bytes + at, sizeof word);
+            /* Counts, indices and pairs of flags, and not reals. */
+            for (int step = -1; step <= 1 && llabs(word) < INT64_C(1) << 40 && word; step += 2) {
+                memcpy(file.bytes + at, &(int64_t){word + step}, sizeof word);
+                n_refused += !fuzz_model_file(file.bytes, file.size);
+            }
+            memcpy(file.bytes + at, &word, sizeof word);
+        }
+        assert_true(n_refused > 0);
+        free(file.bytes);
+    }
 }
 
 /* The file, with a section of 8 bytes and an unknown tag before the one that is named. */
@@ -260,6 +287,7 @@ int main(void)
         cmocka_unit_test(other_files_and_extra_bytes_are_refused),
         cmocka_unit_test(a_huge_size_in_any_word_is_checked_before_it_is_allocated),
         cmocka_unit_test(a_forged_solver_does_not_make_an_elm),
+        cmocka_unit_test(no_change_to_the_levels_or_tables_leads_astray),
         cmocka_unit_test(an_unknown_section_is_skipped_unless_it_is_required),
         cmocka_unit_test(an_unknown_option_is_skipped_and_an_unknown_value_is_newer),
         cmocka_unit_test(no_change_to_a_version_1_file_leads_astray),

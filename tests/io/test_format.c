@@ -15,6 +15,8 @@ static void sections_come_in_the_documented_order(void **state)
         {"perceptron_unfitted", "1 OPTS"},
         {"perceptron_serving", "1 OPTS ENCD LAYR OUTP RPRT?"},
         {"mlp", "2 OPTS NAME? ENCD LAYR OUTP RPRT? LRNR?"},
+        {"mlp_members", "2 OPTS LEVL ENCD TABL LAYR OUTP RPRT? LRNR?"},
+        {"elm_raw_unfitted", "3 OPTS LEVL"},
         {"mlp_half_given", "2 OPTS GIVN?"},
         {"elm_given", "3 OPTS ENCD LAYR OUTP RPRT? GIVN?"},
         {"elm_held", "3 OPTS ENCD LAYR OUTP RPRT? LRNR? WARM?"},
@@ -40,6 +42,20 @@ static void options_are_stored_as_text(void **state)
     assert_string_equal(plain_option(file, "momentum"), "0.25");
     assert_string_equal(plain_option(file, "epochs"), "auto");
     assert_null(plain_option(file, "threads"));
+    free(file.bytes);
+    nn_model_destroy(model);
+}
+
+static void levels_are_stored_as_text(void **state)
+{
+    (void)state;
+    nn_model *model = with_levels(model_with(NN_ELM, ""), 1, 3);
+    assert_ok(nn_set_categories(model, 4, (const char *[]){"2", "", "grün"}, 3));
+    const snapshot file = snapshot_of(model);
+    assert_int_equal(plain_code(file, 1, "2"), 2);
+    assert_int_equal(plain_code(file, 4, "2"), 0);
+    assert_int_equal(plain_code(file, 4, "grün"), 2);
+    assert_int_equal(plain_code(file, 1, "grün"), -1);
     free(file.bytes);
     nn_model_destroy(model);
 }
@@ -71,7 +87,7 @@ static void assert_reader_agrees_on_rows(const nn_model *model, snapshot file)
 {
     char missing[16];
     assert_ok(nn_get_text(model, "fitted_missing", missing, sizeof missing));
-    for (int64_t i = 0; i < 8; i++) {
+    for (int64_t i = 0; i < 16; i++) {
         const sample row = sample_for(model, shape_of(model, NN_F64), SAMPLE_WAKING_ROW + i, 1);
         if (i == 0 && strcmp(missing, "mean") == 0)
             ((double *)row.x.values)[1] = NAN;
@@ -114,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sections_come_in_the_documented_order),
         cmocka_unit_test(options_are_stored_as_text),
+        cmocka_unit_test(levels_are_stored_as_text),
         cmocka_unit_test(an_independent_reader_predicts_as_the_library_does),
         cmocka_unit_test(it_reads_the_golden_sparse_layer),
     };

@@ -62,8 +62,9 @@ static samples in_odd_units(const subject *s)
 
 static void the_layers_of_a_fitted_model_give_its_scores(void)
 {
-    static const char *const options[] = {
-        [NN_PERCEPTRON] = "", [NN_MLP] = "activation=tanh hidden=13,37,5", [NN_ELM] = "ridge=0.01"};
+    static const char *const options[] = {[NN_PERCEPTRON] = "",
+                                          [NN_MLP] = "activation=tanh hidden=13,37,5",
+                                          [NN_ELM] = "ridge=0.01 init=normal"};
     for (const subject *s = every_model; s->kind; s++) {
         const samples rows = in_odd_units(s);
         const nn_model *model = fit(new_subject(s, options[s->kind]), rows);
@@ -86,7 +87,7 @@ static void replacing_one_layer_keeps_the_others_and_the_labels(void)
     for (const subject *s = every_classifier; s->kind; s++) {
         samples rows = in_odd_units(s);
         rows.y = affine(rows.y, 10, 3);
-        nn_model *model = fit(new_subject(s, ""), rows);
+        nn_model *model = fit(new_subject(s, s->kind == NN_ELM ? "init=normal" : ""), rows);
         const nn_matrix *before = scores(model, rows.x);
         const int64_t last = count_of(model, "n_layers") - 1;
         with_layer(model, last, affine(layer_of(model, last), 2, 0));

@@ -40,6 +40,22 @@ nn_model *model_with(int32_t kind, const char *options)
     return model;
 }
 
+nn_model *with_levels(nn_model *model, int64_t column, int64_t count)
+{
+    enum { NAME_SIZE = 24 };
+    const char **levels = malloc((count + 1) * (sizeof *levels + NAME_SIZE));
+    assert_non_null(levels);
+    for (int64_t code = 0; code < count; code++) {
+        char *name = (char *)(levels + count) + code * NAME_SIZE;
+        (void)snprintf(name, NAME_SIZE, "%lld", (long long)code);
+        levels[code] = name;
+    }
+    const nn_status status = nn_set_categories(model, column, levels, count);
+    free(levels);
+    assert_ok(status);
+    return model;
+}
+
 double number_of(const nn_model *model, const char *key)
 {
     double value = 0;

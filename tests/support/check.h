@@ -33,6 +33,9 @@ void check_range(double value, double low, double high, const char *name, const 
 nn_model *model_with(int32_t kind, const char *options);
 void set_options(nn_model *model, const char *options);
 
+/* Makes a column a category of the levels "0", "1" and so on, and returns the model. */
+nn_model *with_levels(nn_model *model, int64_t column, int64_t count);
+
 /* A numeric option or result. */
 double number_of(const nn_model *model, const char *key);
 

@@ -84,6 +84,17 @@ samples flags(int64_t rows, int64_t cols, int64_t n_labels)
     return s;
 }
 
+samples coded(int64_t rows, int64_t n_levels)
+{
+    const samples s = {uniform_matrix(rows, 3, -1, 1), zeros(rows, 1)};
+    for (int64_t i = 0; i < rows; i++) {
+        put(s.x, i, 1, (double)(i % n_levels));
+        put(s.x, i, 2, exp(draw_normal()));
+        put(s.y, i, 0, (double)(i % n_levels % 2));
+    }
+    return s;
+}
+
 /* ---- From files ----------------------------------------------------------------------------- */
 
 /* The whole file, unzipped, and a zero after it. */

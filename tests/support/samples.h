@@ -27,6 +27,10 @@ samples waves(int64_t rows, int64_t cols, int64_t n_targets, double noise);
 /* Label j says whether feature j is positive. */
 samples flags(int64_t rows, int64_t cols, int64_t n_labels);
 
+/* Column 0 is noise, column 1 holds the code i % n_levels, and column 2 is skewed noise. The label
+ * is the code's last binary digit, so no order of the codes helps. */
+samples coded(int64_t rows, int64_t n_levels);
+
 /* A CSV file of numbers, gzipped or not, with or without a header. */
 nn_matrix *read_numbers(const char *path);
 

@@ -99,7 +99,7 @@ static void a_rejected_update_leaves_no_trace(void)
 {
     for (const subject *s = every_model; s->kind; s++) {
         const samples rows = samples_for(s, 100, 3);
-        nn_model *plain = new_subject(s, "warmup_rows=60");
+        nn_model *plain = new_subject(s, "warmup_rows=60 missing=error");
         nn_model *troubled = clone_of(plain, NN_CLONE_ALL);
         for (int64_t first = 0; first < 100; first += 5) {
             const samples chunk = part_of(rows, first, 5);

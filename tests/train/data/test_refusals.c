@@ -37,8 +37,10 @@ static void training_names_a_feature_that_is_not_finite(void)
         for (int64_t k = 0; k < COUNT(non_numbers); k++) {
             nn_matrix *x = spoiled(good.x, 37, 3, non_numbers[k]);
             nn_matrix *const forms[] = {x, as_strided(x, NN_F32, 1, 40), as_csr(x, NN_CSR32)};
+            const subject strict = {s->kind, s->task, text("%s missing=error", s->options)};
             for (int64_t f = 0; f < COUNT(forms); f++)
-                check_training_refuses(s, good, (samples){forms[f], good.y}, NULL, NN_ERROR_DATA,
+                check_training_refuses(isnan(non_numbers[k]) ? &strict : s, good,
+                                       (samples){forms[f], good.y}, NULL, NN_ERROR_DATA,
                                        "row 37, column 3");
         }
     }
@@ -129,7 +131,7 @@ static void the_first_bad_row_is_named_whatever_the_threads(void)
     put(s.x, 31000, 2, NAN);
     check_prediction_refuses(model, s.x, NN_ERROR_DATA, "row 29000, column 7");
     assert_fails(NN_ERROR_DATA, "row 29000, column 7",
-                 nn_fit(new_model(NN_ELM, "threads=4"), s.x, s.y, NULL));
+                 nn_fit(new_model(NN_ELM, "threads=4 missing=error"), s.x, s.y, NULL));
 }
 
 static void a_fit_needs_two_classes(void)

@@ -41,10 +41,10 @@ static void the_weights_minimise_the_ridge_loss(void)
 static void classes_are_coded_as_minus_and_plus_one(void)
 {
     const samples rows = blobs(90, 2, 3);
-    const samples coded = {rows.x, filled(90, 3, -1)};
+    const samples signs = {rows.x, filled(90, 3, -1)};
     for (int64_t i = 0; i < 90; i++)
-        put(coded.y, i, i % 3, 1);
-    check_normal_equations(fit(new_model(NN_ELM, "hidden=20 ridge=2"), rows), coded, 2);
+        put(signs.y, i, i % 3, 1);
+    check_normal_equations(fit(new_model(NN_ELM, "hidden=20 ridge=2 init=normal"), rows), signs, 2);
 }
 
 static void each_route_is_taken_in_float32_and_agrees_with_the_svd(void)
