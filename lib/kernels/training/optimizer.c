@@ -7,6 +7,9 @@
 static const real epsilon_squared = (real)1e-16;
 static const real trickle = (real)1e-18;
 
+/* An infinite second moment would freeze its weight for ever, and no file could hold it. */
+static const real largest_square = (real)BY_PRECISION(1e38, 1e308);
+
 /* Steps `count` weights from `offset`:  g += decay w;  w -= shrink w;  and then
  *   Adam  m = b1 m + (1 - b1) g;  v = b2 v + (1 - b2) g^2;  w -= rate m / sqrt(v)
  *   SGD   m = b1 m + g;                                     w -= rate m            */
@@ -33,7 +36,7 @@ INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t
         vreal m = v_fma(v_load(first + i), beta1, g * gain1);
         v_store(first + i, m);
         if (is_adam) {
-            const vreal square = v_fma(g, g, v_set(epsilon_squared));
+            const vreal square = v_min(v_fma(g, g, v_set(epsilon_squared)), v_set(largest_square));
             const vreal v = v_fma(v_load(second + i), beta2, square * gain2);
             v_store(second + i, v);
             m *= v_rsqrt(v);

@@ -115,6 +115,14 @@ static void a_huge_learning_rate_diverges_and_keeps_nothing(void)
     }
 }
 
+static void a_gradient_too_large_to_square_leaves_a_state_that_can_be_loaded(void)
+{
+    const samples rows = waves(40, 3, 1, 0);
+    const samples huge = {affine(rows.x, 1e11, 0), affine(rows.y, 1e11, 0)};
+    nn_model *model = new_model(NN_MLP, "task=regress scale=none precision=float32 hidden=5");
+    assert_finite(scores(reloaded(feed(model, huge, 40)), rows.x));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +132,7 @@ int main(void)
         TEST(held_out_rows_stop_training_too),
         TEST(a_validation_set_must_suit_the_model_and_the_rows),
         TEST(a_huge_learning_rate_diverges_and_keeps_nothing),
+        TEST(a_gradient_too_large_to_square_leaves_a_state_that_can_be_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
