@@ -67,8 +67,9 @@ typedef struct nn__tables {
     int64_t n_learnt;  /* for each member */
 } nn__tables;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `table` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `table` is declared here
 #define NN__FOR_EACH_TABLE(table, tables)                                                          \
     for (const nn__table *table = (tables)->each,                                                  \
                          *end_of_##table = table ? table + (tables)->count : NULL;                 \
          table != end_of_##table; table++)
+// NOLINTEND(bugprone-macro-parentheses)

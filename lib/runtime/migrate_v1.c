@@ -33,7 +33,7 @@ typedef struct old_model {
     int32_t kind;
     span options, names; /* the latter with the header of each list's section */
     old_layers given, layers;
-    int64_t precision, task, activation, is_scaled, is_sparse;
+    int64_t precision, task, activation, is_scaled, is_sparse, fills;
     span encoder, output, report, held;
     int64_t rows_seen, solver;
     span random, steps, optimizer, calibration_and_variation, stacks;
@@ -118,7 +118,8 @@ static void read_network(nn__archive *body, old_model *m)
     m->is_scaled = take_count(body, 1);
     m->is_sparse = take_count(body, 1);
     read_layers(body, m->precision == NN_F32 ? 4 : 8, &m->layers);
-    m->encoder = take(body, 1, 1 + 4 * m->layers.n_features, WORD);
+    m->fills = take_count(body, 1);
+    m->encoder = take(body, 4, m->layers.n_features, WORD);
     m->output = rest_of(body);
 }
 
@@ -169,7 +170,7 @@ static void read_state(nn__archive *body, old_model *m)
 
 static void read_model(nn__archive *old, old_model *m)
 {
-    nn__archive body;
+    nn__archive body = {0};
     if (nn__archive_expect(old, enter(old, "OPTS", &body), "options"))
         m->options = rest_of(&body);
     for (const int64_t start = old->position; enter(old, "NAME", &body);)
@@ -219,6 +220,7 @@ static void put_real(nn__archive *out, double value)
 static double real_near_end(span bytes, int64_t count, int64_t index)
 {
     double value = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the span holds those reals
     memcpy(&value, bytes.start + bytes.size - (count - index) * WORD, WORD);
     return value;
 }
@@ -276,6 +278,7 @@ static void put_predictor(nn__archive *out, const old_model *m)
 {
     put_int(out, m->precision);
     put_int(out, m->layers.n_features);
+    put_int(out, m->fills);
     put(out, m->encoder);
     nn__archive_close(out);
 
@@ -296,7 +299,7 @@ static void put_predictor(nn__archive *out, const old_model *m)
 
     nn__archive_require(out, NN__REPORT_SECTION);
     put_int(out, scale_of(m));
-    put_int(out, m->encoder.start[0] ? NN__MISSING_MEAN : NN__MISSING_ERROR);
+    put_int(out, m->fills ? NN__MISSING_MEAN : NN__MISSING_ERROR);
     put_int(out, m->solver != NN__SOLVER_AUTO ? NN__BY_ROWS : NN__NO_VALIDATION);
     put_int(out, m->is_sparse);
     put_real(out, m->elm.ridge);

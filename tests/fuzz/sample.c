@@ -18,7 +18,7 @@ uint64_t scramble(uint64_t counter)
 /* In [-1, 1), and exact in float32. */
 static double noise(int64_t row, int64_t col)
 {
-    return (double)(scramble(row << 20 | col) >> 52) / 2048 - 1;
+    return (double)(scramble(row * (1 << 20) | col) >> 52) / 2048 - 1;
 }
 
 /* Wide rows are thin. Column 1 has an offset for the scaler to take out. */

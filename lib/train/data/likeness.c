@@ -138,7 +138,7 @@ static double find_gap(const nn__neighbours *n, int64_t count, int64_t n_columns
             const int high = low + 1 + __builtin_ctzll(octaves >> (low + 1));
             if (high - low > width) {
                 n_with_gap++;
-                sum += high - nn__min((high - low) / 2, 6);
+                sum += (double)(high - nn__min((high - low) / 2, 6));
                 break;
             }
             low = high;
