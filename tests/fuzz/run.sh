@@ -16,5 +16,5 @@ cd "$build/tests/fuzz"
 export OPENBLAS_NUM_THREADS=1
 mkdir -p model_files options
 ./write_seeds model_files options
-./fuzz_model_file -max_total_time="$seconds" -timeout=20 -max_len=16384 -len_control=0 model_files
+./fuzz_model_file -max_total_time="$seconds" -timeout=20 -max_len=262144 -len_control=0 model_files
 ./fuzz_options -max_total_time="$seconds" -timeout=20 -max_len=1024 options

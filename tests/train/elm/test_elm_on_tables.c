@@ -138,13 +138,13 @@ static void the_automatic_route_scores_as_the_svd_does(void)
             nn_model *model =
                 fit(new_model(NN_ELM, text("task=%s hidden=128", table->task)), train);
             const double automatic = quality(model, data.test);
-            const nn_matrix *hidden = layer_of(model, 0);
+            const nn_matrix *hidden = hidden_values(model, data.test.x);
             assert_ok(nn_set_real(model, "ridge", number_of(model, "fitted_ridge")));
             const double with_given_ridge = quality(fit(model, train), data.test);
 
             set_options(model, "solver=svd");
             const double exact = quality(fit(model, train), data.test);
-            assert_same(layer_of(model, 0), hidden);
+            assert_same(hidden_values(model, data.test.x), hidden);
             assert_near(automatic, exact, 0.002);
             assert_near(with_given_ridge, exact, 0.002);
         }
