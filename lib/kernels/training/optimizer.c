@@ -2,9 +2,13 @@
 #include "kernels/training/declare.h"
 
 /* Adam's epsilon, squared: it goes inside the root, where it also keeps v from becoming denormal.
- * `trickle` does that for the first moment, and for the weights of dead units under decay. */
+ * `trickle` does that for the first moment, and for the weights of dead units under decay. It
+ * spares a weight of 0, or Adam would blow it up where there is nothing to learn. */
 static const real epsilon_squared = (real)1e-16;
 static const real trickle = (real)1e-18;
+
+/* An infinite second moment would freeze its weight for ever, and no file could hold it. */
+static const real largest_square = (real)BY_PRECISION(1e38, 1e308);
 
 /* Steps `count` weights from `offset`:  g += decay w;  w -= shrink w;  and then
  *   Adam  m = b1 m + (1 - b1) g;  v = b2 v + (1 - b2) g^2;  w -= rate m / sqrt(v)
@@ -27,11 +31,12 @@ INLINE void step_run(const nn__step *step, bool is_adam, int64_t offset, int64_t
 
     for (int64_t i = offset; i < offset + count; i += LANES) {
         const vreal w = v_load(weights + i);
-        const vreal g = v_fma(v_load(gradient + i), scale, v_fma(w, v_set(decay), v_set(trickle)));
+        const vreal least = v_select(w != 0, v_set(trickle), v_set(0));
+        const vreal g = v_fma(v_load(gradient + i), scale, v_fma(w, v_set(decay), least));
         vreal m = v_fma(v_load(first + i), beta1, g * gain1);
         v_store(first + i, m);
         if (is_adam) {
-            const vreal square = v_fma(g, g, v_set(epsilon_squared));
+            const vreal square = v_min(v_fma(g, g, v_set(epsilon_squared)), v_set(largest_square));
             const vreal v = v_fma(v_load(second + i), beta2, square * gain2);
             v_store(second + i, v);
             m *= v_rsqrt(v);
