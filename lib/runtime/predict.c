@@ -121,6 +121,17 @@ static void write_probabilities(const nn__predictor *predictor, const nn__tile *
         kernels->probabilities(scores->values, scores->stride, scores->rows, output->cols,
                                predictor->output.calibration, is_softmax);
     write_values(predictor, scores, output, first);
+
+    /* Callers check that a row adds up to 1 within the rounding of its own type. */
+    const bool is_widened = n_classes > 1 && kernels->type == NN_F32 && output->type == NN_F64;
+    for (int64_t i = first; is_widened && i < first + scores->rows; i++) {
+        double *row = (double *)output->values + i * n_classes;
+        double sum = 0;
+        for (int64_t j = 0; j < n_classes; j++)
+            sum += row[j];
+        for (int64_t j = 0; j < n_classes; j++)
+            row[j] *= 1 / sum;
+    }
 }
 
 static void write_intervals(const batch *b, const buffers *self, const nn__tile *scores,

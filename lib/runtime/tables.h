@@ -6,7 +6,7 @@
 
 /* The most knots of a number, and the learnt values of one that has any. A category may have more.
  */
-enum { NN__MAX_KNOTS = 258, NN__CURVES = 2, NN__MAX_TABLE_WIDTH = 8 };
+enum { NN__MAX_KNOTS = 82, NN__CURVES = 2, NN__MAX_TABLE_WIDTH = 8 };
 
 /* Gives a table arrays of its own for this many keys and rows. They start as its present ones, and
  * further rows are zeros with no flag. */

@@ -115,35 +115,11 @@ static void a_gradient_of_zero_makes_no_nan_and_no_denormal(void)
     expect_equal(get(w, 1, 0), 0);
 }
 
-static void dropout_zeroes_its_share_and_keeps_the_mean(void)
-{
-    enum { ROWS = 500, COLS = 64 };
-    const double chance = 0.25;
-    begin_case("a quarter");
-    const matrix m = filled_matrix(ROW_MAJOR, ROWS, COLS, 3);
-    const matrix other = copy_of(m);
-    training->drop_out(m.values, ROWS * m.stride, chance, 12345);
-    training->drop_out(other.values, ROWS * m.stride, chance, 0x9876543210abcdefU);
-    double n_in_both = 0;
-    for (int j = 0; j < COLS; j++) {
-        double n_dropped = 0;
-        for (int i = 0; i < ROWS; i++) {
-            if (get(m, i, j) != 0)
-                expect_near(get(m, i, j), 4, ulp(4));
-            n_dropped += get(m, i, j) == 0;
-            n_in_both += get(m, i, j) == 0 && get(other, i, j) == 0;
-        }
-        expect_near(n_dropped / ROWS, chance, 0.08); /* four deviations */
-    }
-    expect_near(n_in_both / (ROWS * COLS), chance * chance, 0.01);
-}
-
 int main(void)
 {
     const kernel_test tests[] = {
         TEST(steps_follow_adam_and_sgd),
         TEST(a_gradient_of_zero_makes_no_nan_and_no_denormal),
-        TEST(dropout_zeroes_its_share_and_keeps_the_mean),
     };
     return run_tests(tests, NN__COUNT(tests));
 }

@@ -119,7 +119,8 @@ static term term_at(const nn__loss *loss, matrix scores, matrix targets, int64_t
         return (term){log1p(exp(-y * s)), -y / (1 + exp(y * s))};
     const double surprise = log_sum_exp(scores, i) - s;
     const bool is_class = j == loss->classes[i];
-    return (term){is_class ? surprise : 0, exp(-surprise) - is_class};
+    const double target = (1 - loss->doubt) * is_class + loss->doubt / (double)loss->cols;
+    return (term){is_class ? surprise : 0, exp(-surprise) - target};
 }
 
 static void check_loss(int kind, int rows, int cols, double scale)
@@ -141,7 +142,8 @@ static void check_loss(int kind, int rows, int cols, double scale)
                            gradient.values,
                            targets.values,
                            classes,
-                           random_weights(rows)};
+                           random_weights(rows),
+                           .doubt = kind == NN__SOFTMAX && rows % 2 ? 0.1 : 0};
     const double total = training->loss(&loss);
 
     /* Exponents stop at -30 or -100, which is far less than one rounding of 1. */

@@ -12,7 +12,7 @@ DECLARE(nn__training_kernels, add_moments);
 DECLARE(nn__training_kernels, rotate_in);
 DECLARE(nn__training_kernels, reflect_in);
 DECLARE(nn__training_kernels, leverages);
-DECLARE(nn__training_kernels, drop_out);
+
 DECLARE(nn__training_kernels, gather_inputs);
 DECLARE(nn__training_kernels, scatter_inputs);
 DECLARE(nn__training_kernels, sum_steps);

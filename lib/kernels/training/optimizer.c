@@ -82,18 +82,3 @@ void KERNEL(sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_uni
         }
     }
 }
-
-void KERNEL(drop_out)(void *values, int64_t count, double chance, uint64_t seed)
-{
-    /* Each lane adds a large odd number and mixes the sum, as SplitMix does. */
-    typedef __typeof__((vbits){0}[0]) bits;
-    const bits odd = BY_PRECISION(0x9e3779b9U, 0x9e3779b97f4a7c15U);
-    const integer threshold = (integer)((chance - 0.5) * BY_PRECISION(0x1p32, 0x1p64));
-    const vreal scale = v_set((real)(1 / (1 - chance)));
-    vbits state = (bits)seed + (vbits)v_lanes() * odd;
-    for (real *v = values; v < (real *)values + count; v += LANES, state += LANES * odd) {
-        const vbits mixed =
-            (state ^ state >> (REAL_BITS / 2)) * BY_PRECISION(0x85ebca6bU, 0xbf58476d1ce4e5b9U);
-        v_store(v, v_select((vint)mixed > threshold, v_load(v) * scale, v_set(0)));
-    }
-}

@@ -5,7 +5,6 @@ const nn__training_kernels KERNEL(training) = {
     .step = KERNEL(step),
     .perceptron = KERNEL(perceptron),
     .sparse_gradient = KERNEL(sparse_gradient),
-    .drop_out = KERNEL(drop_out),
     .gather_inputs = KERNEL(gather_inputs),
     .scatter_inputs = KERNEL(scatter_inputs),
     .sum_steps = KERNEL(sum_steps),

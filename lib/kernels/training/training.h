@@ -114,8 +114,6 @@ typedef struct nn__training_kernels {
     /* G += X' D for a sparse X. */
     void (*sparse_gradient)(const nn__tile *x, nn__panels deltas, int64_t n_units,
                             nn__panels gradient);
-    /* Zeroes each value with this chance, and scales the others to keep the mean. */
-    void (*drop_out)(void *values, int64_t count, double chance, uint64_t seed);
 
     /* Fills a tile with the inputs of some rows; and adds up the gradients, given those of the
      * tile. */

@@ -5,7 +5,7 @@
 
 /* Numbers are judged on a sample of the rows, of this many cells in all. More would place the knots
  * a little better, and take longer to sort. */
-enum { SAMPLE_CELLS = 1 << 17, FEWEST_SAMPLED = 128, MOST_SAMPLED = 1024 };
+enum { SAMPLE_CELLS = 1 << 17, FEWEST_SAMPLED = 128, MOST_SAMPLED = 2048, ROWS_PER_KNOT = 10 };
 
 /* Curves triple a column's inputs, and wide rows have no need of them. Up to half this many columns
  * all have curves, and from there each further column takes them from one. */
@@ -78,7 +78,7 @@ static void set_level_values(const nn__table *table, const int64_t *row_counts, 
     const double mean = sums[1] / sums[0];
     const double spread = sqrt(fmax(sums[2] / sums[0] - mean * mean, 1));
     for (int64_t row = 0; !is_binary && row < table->n_rows; row++)
-        table->values[row] = TUNE(freq, 1) * fmax((table->values[row] - mean) / spread, -3);
+        table->values[row] = fmax((table->values[row] - mean) / spread, -3) / 2;
     /* Unless training had rare levels, nothing is known of them: they get the average. */
     table->values[0] *= row_counts[0] > 0;
 }
@@ -97,10 +97,9 @@ static nn_status fit_category(fitting *f, const nn__levels *levels, bool learns)
     const int64_t fewest = n_seen[0] > NN__FEW_LEVELS ? 2 : 1;
     const int64_t n_rows = 1 + n_seen[fewest - 1];
     const bool is_binary = n_seen[0] == 2 && counts[0] == 0;
-    const int64_t width =
-        learns && !is_binary && n_rows > 2
-            ? nn__min(n_rows - 1, n_rows > TUNE(many, 9) ? TUNE(wide, 6) : TUNE(narrow, 4))
-            : 0;
+    const int64_t width = learns && !is_binary && n_rows > 2
+                              ? nn__min(n_rows - 1, n_rows > NN__FEW_LEVELS + 1 ? 6 : 4)
+                              : 0;
     nn__table *table = add_table(f, (nn__table){levels->column, NN__CATEGORY_TABLE, .width = width},
                                  levels->count, n_rows);
     NN__TRY(f->arena->status);
@@ -140,10 +139,9 @@ static nn_status fit_number(fitting *f, int64_t col, const nn__statistics *colum
 
     double knots[NN__MAX_KNOTS];
     const int64_t n_knots =
-        bends ? nn__place_knots(d,
-                                nn__clamp(f->data->n_weighted_rows / TUNE(rows_per_knot, 10), 4,
-                                          TUNE(knots, 32)),
-                                knots)
+        bends ? nn__place_knots(
+                    d, nn__clamp(f->data->n_weighted_rows / ROWS_PER_KNOT, 4, NN__MAX_KNOTS - 2),
+                    knots)
               : 0;
     const int64_t width = bends && may_curve ? NN__CURVES : 0;
     f->n_curves_left -= width > 0;
@@ -191,8 +189,8 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
     /* Sparse rows stay sparse, and so have no learnt values. */
     const bool is_thin = nn__is_thin(entries, cols);
     const bool learns = how.n_members > 0 && !is_thin;
-    const int64_t n_sampled = nn__min(
-        nn__clamp(SAMPLE_CELLS / cols, FEWEST_SAMPLED, TUNE(sampled, 1024)), data->n_weighted_rows);
+    const int64_t n_sampled = nn__min(nn__clamp(SAMPLE_CELLS / cols, FEWEST_SAMPLED, MOST_SAMPLED),
+                                      data->n_weighted_rows);
     NN__SCRATCH scratch = {0};
     fitting f = {arena,
                  &scratch,
@@ -201,7 +199,7 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
                  nn__type_size(precision),
                  encoder,
                  .distribution = nn__distribution_create(&scratch, n_sampled),
-                 .n_curves_left = learns * TUNE(curves, 1) * (NO_CURVES_FROM - cols)};
+                 .n_curves_left = learns * (NO_CURVES_FROM - cols)};
     int64_t *sample = NN__NEW(&scratch, int64_t, n_sampled);
     NN__TRY(scratch.status);
     f.sample = nn__sample_rows(data, &(nn__random){0}, 0, sample, n_sampled);

@@ -54,8 +54,9 @@ static void find_middle(nn__distribution *d)
     for (int64_t i = 0; i < d->count; i++)
         total += sqrt(d->weights[i]);
     int64_t middle = 0;
-    for (double sum = sqrt(d->weights[0]); sum < total / 2; sum += sqrt(d->weights[middle]))
-        middle++;
+    double below = sqrt(d->weights[0]);
+    while (below < total / 2)
+        below += sqrt(d->weights[++middle]);
     d->center = d->values[middle];
 
     double left = (total - sqrt(d->weights[middle])) / 2;
@@ -108,7 +109,7 @@ void nn__distribution_read(nn__distribution *d, const nn_matrix *x, nn__rows sam
 
 bool nn__is_crushed(const nn__distribution *d)
 {
-    return d->deviation > TUNE(crush, 2) * d->spread || d->farthest > TUNE(far, 10) * d->deviation;
+    return d->deviation > 2 * d->spread || d->farthest > 10 * d->deviation;
 }
 
 double nn__bend(const nn__distribution *d, double x)
@@ -117,10 +118,8 @@ double nn__bend(const nn__distribution *d, double x)
      * The second is a line over the whole range, and keeps the order and the sizes within a tail.
      */
     const double z = fmax(fmin((x - d->center) / d->spread, 1e100), -1e100);
-    const double b = TUNE(bend, 4);
-    return (z / sqrt(1 + z * z / (b * b)) + TUNE(line, 2) * (x - d->center) / d->farthest -
-            d->offset) *
-           d->gain;
+
+    return (z / sqrt(1 + z * z / 16) + 2 * (x - d->center) / d->farthest - d->offset) * d->gain;
 }
 
 /* A value is a knot if the next lies more than `step` past the last knot, by a measure that is
@@ -137,9 +136,9 @@ static int64_t place_at_steps(const nn__distribution *d, double step, int64_t mo
     knots[0] = d->values[0];
     for (int64_t i = 1; i < d->count && count < most; i++) {
         const double next = nn__bend(d, d->values[i]);
-        const double v = TUNE(byvalue, 0.25);
+
         const double length =
-            (1 - v) * (d->weights[i - 1] + d->weights[i]) / 2 / total + v * (next - bent) / range;
+            0.75 * (d->weights[i - 1] + d->weights[i]) / 2 / total + 0.25 * (next - bent) / range;
         if (since > 0 && since + length > step) {
             knots[count++] = d->values[i - 1];
             since = 0;

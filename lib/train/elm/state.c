@@ -57,7 +57,7 @@ nn_status nn__elm_factorize(nn__fitted *fitted)
     /* Rounding can leave the matrix just short of positive. The route checked that a shift as
      * large as its noise does not matter, and a far smaller one usually does. */
     for (int power = -4; power <= 0; power++) {
-        if (nn__factor_from_gram(&elm->rows, &elm->gram, pow(10, power) * elm->gram_noise, 1)) {
+        if (nn__factor_from_gram(&elm->rows, &elm->gram, 3 * pow(10, power) * elm->gram_noise, 1)) {
             nn__elm_enter(fitted, NN__ELM_DAMPED);
             return NN_OK;
         }

@@ -128,11 +128,6 @@ static void forward(const nn__backprop *b, nn__tile tile, int64_t first)
         nn__layer_apply(&layer, &tile, NULL, smooth, tiles->stride);
         if (is_sign)
             predictor->kernels->activate(NN__SIGN, smooth, outputs, tile.rows * tiles->stride);
-        if (b->update && b->update->dropout > 0 && layer.activation == NN__RELU &&
-            ((int)TUNE(droplayers, 3) >> i & 1))
-            nn__training_for(layer.kernels->type)
-                ->drop_out(outputs, tile.rows * tiles->stride, b->update->dropout,
-                           b->update->seed >> (i % 32));
         tile.values = outputs;
         tile.stride = tiles->stride;
     }
@@ -182,8 +177,7 @@ static double compute_loss(const nn__backprop *b, nn__rows rows, int64_t first)
                            .targets = targets,
                            .classes = b->classes + first,
                            .weights = b->weights + first,
-                           .doubt = TUNE(doubt, 0) * pow((double)b->data->n_weighted_rows / 3000,
-                                                         TUNE(doubt_n, 0))});
+                           .doubt = b->update ? b->update->doubt : 0});
 }
 
 /* deltas[i - 1] = (deltas[i] W[i]') f'(z[i - 1]), and then on to the inputs if they are learnt. */

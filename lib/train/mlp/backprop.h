@@ -14,8 +14,7 @@ typedef struct nn__update {
     double of_rates, of_shrinks; /* what this step has of those */
     int64_t number;              /* of the step, from 1 */
     bool is_last;
-    double dropout;
-    uint64_t seed;
+    double doubt; /* see nn__loss */
 } nn__update;
 
 typedef struct nn__layer_tiles nn__layer_tiles;

@@ -3,7 +3,10 @@
 #include <math.h>
 
 /* The share of the steps over which the rate rises. Longer is safer, and wastes more of them. */
-#define warmup_share TUNE(warm, 0.05)
+static const double warmup_share = 0.05;
+
+/* Until held-out rows say otherwise, this share of the targets is taken to be noise. */
+static const double usual_noise = 0.3;
 
 static double schedule(const nn__descent *d, int64_t batch_rows)
 {
@@ -13,8 +16,6 @@ static double schedule(const nn__descent *d, int64_t batch_rows)
     const double done =
         ((double)d->epoch + (double)d->n_rows_done / n_rows) / (double)d->recipe->epochs;
     const double next = done + (double)batch_rows / n_rows / (double)d->recipe->epochs;
-    if (TUNE(linear, 0))
-        return fmin(next / warmup_share, 1) * fmin((1 - done) * TUNE(linear, 0), 1);
     return fmin(next / warmup_share, 1) * (1 + cos(M_PI * done)) / 2;
 }
 
@@ -23,6 +24,16 @@ static double bias_correction(double beta1, double beta2, int64_t step)
 {
     const double t = (double)step;
     return t > 40 / (1 - fmax(beta1, beta2)) ? 1 : sqrt(1 - pow(beta2, t)) / (1 - pow(beta1, t));
+}
+
+/* Adam's steps are as long whatever the noise, so it is the shrinking that must follow it: noisy
+ * targets get smooth fits, and exact ones close fits. */
+static double noise_deviation(const nn__descent *d)
+{
+    if (d->epoch == 0 || d->scored.count == 0)
+        return sqrt(usual_noise);
+    const double blind_loss = fmax(d->first_loss, d->recipe->blind_loss);
+    return sqrt(fmin(d->scored_loss / (double)d->scored.count / blind_loss, 1));
 }
 
 static void take_step(nn__descent *d)
@@ -35,29 +46,14 @@ static void take_step(nn__descent *d)
                                   .beta1 = d->options->momentum,
                                   .beta2 = recipe->beta2},
                          .paces = recipe->paces,
+                         .of_rates = schedule(d, batch.count),
                          .number = ++d->n_steps,
-                         .dropout = recipe->dropout};
-    update.of_rates = update.of_shrinks = schedule(d, batch.count);
-    update.of_shrinks *= pow(update.of_shrinks, TUNE(shrink_pow, 0)) * (double)batch.count /
-                         (double)recipe->batch_size;
-    update.of_shrinks *=
-        pow(d->noise / 0.3, TUNE(noise_s, 0)) * exp(TUNE(div_s, 0) * d->place + d->strain);
-    update.dropout *= pow(d->noise / 0.3, TUNE(noise_d, 0));
-    update.of_rates *= pow(d->noise / 0.3, TUNE(noise_r, 0)) * exp(-TUNE(strain_r, 0) * d->strain);
-    nn__pace paces[200];
-    memcpy(paces, recipe->paces, d->member.n_blocks * sizeof *paces);
-    if (nn__has_learnt_inputs(&d->member)) {
-        paces[d->member.n_layers + NN__CURVES_BLOCK].rate *= exp(TUNE(div_step, 0) * d->place);
-    }
-    update.paces = paces;
-    if (TUNE(short_batch, 0))
-        update.step.gradient_scale = 1 / (double)nn__min(recipe->batch_size, d->split.n_trained);
-    update.dropout *= pow(update.of_rates, TUNE(drop_pow, 0));
+                         .doubt = recipe->doubt};
+    update.of_shrinks =
+        update.of_rates * noise_deviation(d) * (double)batch.count / (double)recipe->batch_size;
     if (d->options->optimizer == NN__ADAM)
         update.of_rates *=
             bias_correction(update.step.beta1, recipe->beta2, d->n_steps_before + d->n_steps);
-    if (recipe->dropout > 0)
-        update.seed = nn__random_bits(&d->random);
     d->n_rows_done += batch.count;
     update.is_last = d->n_rows_done == d->split.n_trained && d->epoch + 1 == recipe->epochs;
 
@@ -66,45 +62,25 @@ static void take_step(nn__descent *d)
         d->first_loss = d->loss / (double)batch.count;
 }
 
-void nn__copy_blocks(const nn__layer *source, const nn__layer *target, int64_t count)
+static void copy_blocks(const nn__layer *source, const nn__layer *target, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
         memcpy(target[i].packed, source[i].packed,
                nn__packed_size(&source[i]) * source[i].kernels->size);
 }
 
-static void blend(const nn__layer *source, const nn__layer *target, int64_t count, double share)
-{
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t size = nn__packed_size(&source[i]);
-        if (source[i].kernels->type == NN_F32)
-            for (int64_t j = 0; j < size; j++)
-                ((float *)target[i].packed)[j] += (float)share * (((float *)source[i].packed)[j] -
-                                                                  ((float *)target[i].packed)[j]);
-        else
-            for (int64_t j = 0; j < size; j++)
-                ((double *)target[i].packed)[j] +=
-                    share * (((double *)source[i].packed)[j] - ((double *)target[i].packed)[j]);
-    }
-}
-
 static void score(nn__descent *d)
 {
-    const double ema = TUNE(ema, 0);
-    const int64_t n = d->member.n_blocks;
-    if (ema > 0) {
-        blend(d->member.blocks, d->average, n, fmin(1, 1 / (ema * (double)d->epoch + 1)));
-        nn__copy_blocks(d->member.blocks, d->spare, n);
-        nn__copy_blocks(d->average, d->member.blocks, n);
-    }
     nn__backprop_refresh(&d->scorer);
     d->n_right = 0;
     d->scored_loss = nn__backprop_loss(&d->scorer, d->scored, &d->n_right);
-    if (ema > 0)
-        nn__copy_blocks(d->spare, d->member.blocks, n);
+    if (d->scored_loss <= d->best_loss) {
+        d->best_loss = d->scored_loss;
+        copy_blocks(d->member.blocks, d->best, d->member.n_blocks);
+    }
 }
 
-void nn__descent_advance(nn__descent *d, double share, bool scores)
+void nn__descent_advance(nn__descent *d, double share)
 {
     const int64_t n_rows = d->split.n_trained;
     if (d->n_rows_done == n_rows)
@@ -114,17 +90,26 @@ void nn__descent_advance(nn__descent *d, double share, bool scores)
             nn__shuffle(&d->random, d->split.rows, n_rows);
         take_step(d);
     }
-    if (d->n_rows_done == n_rows && scores && d->scored.count > 0)
+    if (d->n_rows_done == n_rows && d->split.n_held + d->is_given > 0)
         score(d);
 }
 
 void nn__descent_next_epoch(nn__descent *d)
 {
     d->epoch++;
-    d->noise = fmin(
-        fmax(d->scored.count > 0 ? d->scored_loss / (double)d->scored.count / d->first_loss : 0.3,
-             0.01),
-        1);
     d->n_rows_done = 0;
     d->loss = 0;
+}
+
+void nn__descent_take_held_rows(nn__descent *d)
+{
+    d->split.n_trained += d->split.n_held;
+    d->split.n_held = 0;
+    d->best_loss = INFINITY;
+}
+
+void nn__descent_finish(const nn__descent *d)
+{
+    if (d->best && d->best_loss < INFINITY)
+        copy_blocks(d->best, d->member.blocks, d->member.n_blocks);
 }

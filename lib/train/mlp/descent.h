@@ -15,7 +15,7 @@ typedef struct nn__descent {
     nn__split split;
     int64_t n_steps_before, n_steps; /* of earlier calls, and of this one */
     int64_t epoch;                   /* the ones finished */
-    double noise, place, strain;
+
     double first_loss; /* the mean of the very first batch */
 
     /* Of the epoch in hand. */
@@ -25,15 +25,20 @@ typedef struct nn__descent {
     /* With validation. */
     nn__backprop scorer;
     nn__rows scored;
+    bool is_given;               /* they are the caller's, and not the held ones */
     double scored_loss, n_right; /* sums, at the end of the latest epoch */
-    nn__layer *best, *average, *spare;
+    nn__layer *best;
     double best_loss;
-    int64_t best_epoch;
+
 } nn__descent;
 
 /* Steps until `share` of the epoch is done. At its end, scores the member. */
-void nn__descent_advance(nn__descent *descent, double share, bool scores);
+void nn__descent_advance(nn__descent *descent, double share);
 
 void nn__descent_next_epoch(nn__descent *descent);
 
-void nn__copy_blocks(const nn__layer *source, const nn__layer *target, int64_t count);
+/* From the next epoch on, trains on them too, and is no longer scored. */
+void nn__descent_take_held_rows(nn__descent *descent);
+
+/* Goes back to the best parameters, if any were scored. */
+void nn__descent_finish(const nn__descent *descent);

@@ -6,6 +6,9 @@
 
 enum { SCORED_ROWS = 96, LEAST_PATIENCE = 10 };
 
+/* A lone network that still gains this far through its epochs trains on the held-out rows too. */
+static const double trusted_share = 0.6;
+
 /* A step is split among threads only in parts of this many multiply-adds and rows: smaller ones
  * spend more on meeting than they save. */
 static const double part_work = 1e6;
@@ -23,7 +26,6 @@ typedef struct trainer {
 
     enum { NO_VALIDATION, OUR_VALIDATION, CALLERS_VALIDATION } validation;
     nn__dataset given; /* the caller's validation set */
-    double spread; /* of a regressor's scored targets: half their summed squares about the mean */
 
     /* The round in hand. */
     double from, to;
@@ -59,8 +61,6 @@ static nn_status open_scorer(trainer *t, const nn__dataset *data, nn__cells cell
     d->scored = rows;
     d->best_loss = INFINITY;
     d->best = nn__layers_like(arena, d->member.blocks, d->member.n_blocks);
-    d->average = nn__layers_like(arena, d->member.blocks, d->member.n_blocks);
-    d->spare = nn__layers_like(arena, d->member.blocks, d->member.n_blocks);
     d->scorer = (nn__backprop){&t->fitted->predictor, &d->member, .data = data};
     return nn__backprop_create(arena, cells, nn__clamp(rows.count, 1, SCORED_ROWS), 1, &d->scorer);
 }
@@ -104,8 +104,7 @@ static nn_status open_trainer(trainer *t)
         nn__descent *d = &t->descents[m];
         const int64_t first_block = m * d->member.n_blocks;
         d->options = job->options;
-        d->noise = 0.3;
-        d->place = t->n_members > 1 ? 2.0 * (double)m / (double)(t->n_members - 1) - 1 : 0;
+        d->is_given = is_given;
         d->recipe = &t->recipe;
         d->random = m == 0 ? learner->random : (nn__random){nn__random_bits(&t->descents->random)};
         d->n_steps_before = state->n_steps;
@@ -122,10 +121,9 @@ static nn_status open_trainer(trainer *t)
                            state->first_moments + first_block,
                            state->second_moments ? state->second_moments + first_block : NULL,
                            .team = t->n_members == 1 ? job->team : NULL};
-        NN__TRY(nn__backprop_create(
-            arena, cells, batch_rows,
-            t->n_members == 1 && t->recipe.dropout == 0 ? nn__clamp(n_parts, 1, n_workers) : 1,
-            &d->backprop));
+        NN__TRY(nn__backprop_create(arena, cells, batch_rows,
+                                    t->n_members == 1 ? nn__clamp(n_parts, 1, n_workers) : 1,
+                                    &d->backprop));
         if (is_given)
             NN__TRY(
                 open_scorer(t, &t->given, given_cells, (nn__rows){NULL, 0, t->given.x.rows}, d));
@@ -162,8 +160,7 @@ static void run_members(void *context, int64_t task, int worker)
         if (m * t->n_workers < start)
             nn__wait_for(&t->is_half_done[m]);
         nn__descent_advance(&t->descents[m],
-                            share < 1 ? t->from + share * (t->to - t->from) : t->to,
-                            t->validation != NO_VALIDATION);
+                            share < 1 ? t->from + share * (t->to - t->from) : t->to);
         t->is_half_done[m] = true;
     }
 }
@@ -200,104 +197,95 @@ static nn_status run_epoch(trainer *t)
     return NN_OK;
 }
 
-/* Returns the mean loss on the scored rows, and sets the accuracy. */
-static double validation_loss(const trainer *t, double *accuracy)
+/* The mean loss that the scored rows' own mean target would have: R^2 is measured against it. */
+static double loss_of_the_mean(const trainer *t)
 {
+    const nn__target_scaler scaler = t->fitted->predictor.output.targets;
     double loss = 0;
+    for (int64_t j = 0; j < t->data->y.cols; j++) {
+        double sums[3] = {0};
+        for (const nn__descent *d = t->descents; d < t->descents + t->n_members; d++) {
+            for (int64_t i = 0; i < d->scored.count; i++) {
+                const int64_t row = nn__row(d->scored, i);
+                const double weight = nn__row_weight(d->scorer.data, row);
+                const double y =
+                    (nn__cell_at(&d->scorer.data->y, row, j) - scaler.center[j]) / scaler.scale[j];
+                sums[0] += weight;
+                sums[1] += weight * y;
+                sums[2] += weight * y * y;
+            }
+        }
+        loss += (sums[2] - sums[1] * sums[1] / sums[0]) / sums[0] / 2;
+    }
+    return loss;
+}
+
+/* Sets *loss to the mean on the scored rows, and reports on them. */
+static nn_status judge(const trainer *t, double *loss)
+{
+    nn__report *report = &t->fitted->report;
+    double sums[3] = {0};
     double n_rows = 0;
-    *accuracy = 0;
     for (const nn__descent *d = t->descents; d < t->descents + t->n_members; d++) {
-        loss += d->scored_loss;
-        *accuracy += d->n_right;
+        sums[0] += d->scored_loss;
+        sums[1] += d->n_right;
+        sums[2] += d->scored.count > 0 ? d->best_loss : 0;
         n_rows += (double)d->scored.count;
     }
-    *accuracy /= n_rows;
-    return loss / n_rows;
+    *loss = t->to < 1 ? NAN : sums[0] / n_rows;
+    report->validation_error = sums[2] < INFINITY ? sums[2] / n_rows : NAN;
+    if (t->validation != CALLERS_VALIDATION)
+        return NN_OK;
+    const double accuracy = t->to < 1 ? NAN : sums[1] / n_rows;
+    NN__TRY(nn__extend_curve(t->fitted, &report->validation_losses, *loss));
+    return nn__extend_curve(t->fitted, &report->validation_scores,
+                            t->data->task == NN__REGRESS ? 1 - *loss / loss_of_the_mean(t)
+                                                         : accuracy);
+}
+
+/* Under a schedule the loss falls most at the end, so the default is slow to give up. */
+static int64_t patience_of(const trainer *t)
+{
+    const nn__options *options = t->job->options;
+    if (t->data->role != NN__FIT || options->patience != NN__AUTO)
+        return t->data->role == NN__FIT ? options->patience : 0;
+    const bool may_stop = t->validation == CALLERS_VALIDATION ||
+                          (t->validation == OUR_VALIDATION && options->epochs == NN__AUTO);
+    return may_stop ? nn__max(LEAST_PATIENCE, t->recipe.has_schedule * t->recipe.epochs / 3) : 0;
 }
 
 static nn_status train(trainer *t)
 {
     nn__job *job = t->job;
-    nn__fitted *fitted = t->fitted;
-    nn__report *report = &fitted->report;
+    nn__report *report = &t->fitted->report;
     const int64_t epochs = t->recipe.epochs;
-
-    /* Under a schedule the loss falls most at the end, so the default is slow to give up. */
-    int64_t patience = t->data->role == NN__FIT ? job->options->patience : 0;
-    if (patience == NN__AUTO)
-        patience = t->validation == CALLERS_VALIDATION ||
-                           (t->validation == OUR_VALIDATION && job->options->epochs == NN__AUTO)
-                       ? nn__max(LEAST_PATIENCE,
-                                 t->recipe.has_schedule ? epochs * TUNE(patience, 0.34) : 0)
-                       : 0;
-
     double least = INFINITY;
-    double least_seen = INFINITY, at_least = 0;
-    int64_t gain_epoch = 0;
-    int64_t kept_epoch = -1;
-    bool has_kept = false;
+    int64_t n_idle = 0; /* epochs since the last gain */
     while (report->n_epochs < epochs && !job->is_stopped &&
-           (patience == 0 || report->n_epochs - gain_epoch <= patience)) {
+           (patience_of(t) == 0 || n_idle < patience_of(t))) {
         NN__TRY(run_epoch(t));
         double watched = training_loss(t);
-        NN__TRY(nn__extend_curve(fitted, &report->losses, watched));
-        double accuracy = NAN;
+        NN__TRY(nn__extend_curve(t->fitted, &report->losses, watched));
         if (t->validation != NO_VALIDATION)
-            watched = t->to < 1 ? NAN : validation_loss(t, &accuracy);
-        if (t->validation == CALLERS_VALIDATION) {
-            NN__TRY(nn__extend_curve(fitted, &report->validation_losses, watched));
-            NN__TRY(nn__extend_curve(fitted, &report->validation_scores,
-                                     t->data->task == NN__REGRESS
-                                         ? 1 - 2 * watched / (double)t->data->y.cols
-                                         : accuracy));
-        }
-        const double slack = t->validation == OUR_VALIDATION ? TUNE(slack, 0) : 0;
-        if (watched < least * (1 + slack) - job->options->tolerance)
-            gain_epoch = report->n_epochs;
-        if (t->validation == OUR_VALIDATION) {
-            if (watched < least)
-                at_least = report->losses[report->n_epochs];
-            const bool over = watched > least && report->losses[report->n_epochs] < at_least;
-            for (nn__descent *d = t->descents; d < t->descents + t->n_members; d++)
-                d->strain = fmin(
-                    fmax(d->strain + (over ? TUNE(up, 0) : -TUNE(down, 0)) / (double)epochs, 0),
-                    TUNE(most_strain, 3));
-        }
+            NN__TRY(judge(t, &watched));
+        n_idle = watched < least - job->options->tolerance ? 0 : n_idle + 1;
         least = fmin(least, watched);
-        least_seen = fmin(least_seen, watched);
-        if (t->validation != NO_VALIDATION && watched <= least_seen * (1 + slack)) {
-            report->validation_error = watched;
-            kept_epoch = report->n_epochs;
-        }
-        for (nn__descent *d = t->descents; d < t->descents + t->n_members; d++) {
-            const bool is_own_best = d->scored_loss <= d->best_loss * (1 + slack);
-            d->best_loss = fmin(d->best_loss, d->scored_loss);
-            if (t->validation != NO_VALIDATION && t->to == 1 &&
-                (TUNE(own, 0) ? is_own_best : kept_epoch == report->n_epochs)) {
-                nn__copy_blocks(TUNE(ema, 0) > 0 && d->scored.count > 0 ? d->average
-                                                                        : d->member.blocks,
-                                d->best, d->member.n_blocks);
-                has_kept = true;
-            }
-        }
+
         const int64_t n_reached = t->to < 1 ? t->descents->n_rows_done : t->data->x.rows;
         for (int64_t m = 0; m < t->n_members; m++)
             nn__descent_next_epoch(&t->descents[m]);
         NN__TRY(nn__finish_epoch(job, t->data, report, n_reached, epochs));
 
-        if (t->validation == OUR_VALIDATION &&
-            report->n_epochs == (int64_t)(TUNE(rejoin, 2) * (double)epochs) &&
-            (double)kept_epoch >= TUNE(recent, 0.8) * (double)(report->n_epochs - 1)) {
+        if (t->validation == OUR_VALIDATION && t->n_members == 1 &&
+            report->n_epochs == (int64_t)(trusted_share * (double)epochs) &&
+            n_idle <= report->n_epochs / 5) {
+            nn__descent_take_held_rows(t->descents);
             t->validation = NO_VALIDATION;
-            has_kept = false;
             least = INFINITY;
-            patience = job->options->patience == NN__AUTO ? 0 : patience;
-            for (nn__descent *d = t->descents; d < t->descents + t->n_members; d++)
-                d->split.n_trained += d->split.n_held;
         }
     }
-    for (const nn__descent *d = t->descents; has_kept && d < t->descents + t->n_members; d++)
-        nn__copy_blocks(d->best, d->member.blocks, d->member.n_blocks);
+    for (int64_t m = 0; m < t->n_members; m++)
+        nn__descent_finish(&t->descents[m]);
     return NN_OK;
 }
 

@@ -2,8 +2,8 @@
 
 /* A curve's parameters are its steps from knot to knot, so shrinking them makes it smooth. These
  * are the deviations that they and the rows of levels start with. */
-#define step_deviation TUNE(step0, 0.5)
-#define level_deviation TUNE(level0, 0.1)
+static const double step_deviation = 0.8;
+static const double level_deviation = 0.1;
 
 int64_t nn__count_blocks(const nn__predictor *predictor)
 {
@@ -152,13 +152,11 @@ nn_status nn__member_open(nn__arena *arena, const nn__fitted *fitted, int64_t in
 /* Glorot's uniform draw. Biases get one too, so that the units' planes do not all cross at 0. */
 static void draw_layer(const nn__layer *layer, nn__random *random)
 {
-    const double bound = TUNE(init, 1) * sqrt(6 / (double)(layer->n_inputs + layer->n_units));
+    const double bound = sqrt(6 / (double)(layer->n_inputs + layer->n_units));
     for (int64_t first = 0; first < layer->n_units; first += 8)
         for (int64_t i = 0; i <= layer->n_inputs; i++)
             for (int64_t j = first; j < nn__min(first + 8, layer->n_units); j++)
-                nn__layer_put(layer, i, j,
-                              bound * (2 * nn__random_uniform(random) - 1) *
-                                  (i == layer->n_inputs ? TUNE(bias0, 1) : 1));
+                nn__layer_put(layer, i, j, bound * (2 * nn__random_uniform(random) - 1));
 }
 
 void nn__member_draw(const nn__predictor *predictor, const nn__member *member, nn__random *random)
@@ -182,9 +180,7 @@ void nn__member_draw(const nn__predictor *predictor, const nn__member *member, n
                               step_deviation * nn__random_normal(random));
         for (int64_t row = 1; nn__has_learnt_levels(table) && row < table->n_rows; row++)
             for (int64_t k = 0; k < table->width; k++)
-                nn__layer_put(levels, row, k,
-                              (table->n_rows <= 9 ? TUNE(level0few, 0.1) : level_deviation) *
-                                  nn__random_normal(random));
+                nn__layer_put(levels, row, k, level_deviation * nn__random_normal(random));
         levels += nn__has_learnt_levels(table);
     }
 }

@@ -43,10 +43,10 @@ nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data, int6
 static int64_t batch_size_for(int64_t n_rows, bool is_average)
 {
     if (is_average)
-        return TUNE(batch, 1) * (n_rows < 1000     ? 32
-                                 : n_rows < 4000   ? 64
-                                 : n_rows < 100000 ? 128
-                                                   : 256);
+        return TUNE(batch, 1.5) * (n_rows < 1000     ? 32
+                                   : n_rows < 4000   ? 64
+                                   : n_rows < 100000 ? 128
+                                                     : 256);
     if (n_rows < 1000)
         return 32;
     return n_rows < 20000 ? 64 : n_rows < 100000 ? 128 : 256;
@@ -68,55 +68,84 @@ static int64_t epochs_for(int64_t n_rows, int64_t batch_size, double row_values,
 }
 
 /* Adam moves every weight by about the rate, so a unit with more inputs needs a lower one. */
-static double plain_rate(const nn__job *job, const nn__member *member, const nn__dataset *data)
+static double plain_rate(const nn__options *options, const nn__member *member,
+                         const nn__dataset *data)
 {
     double fan_in = data->row_values;
     for (int64_t i = 1; i < member->n_layers; i++)
         fan_in = fmax(fan_in, (double)member->blocks[i].n_inputs);
-    return fmin(0.02, 0.12 / sqrt(fan_in)) * (job->options->optimizer == NN__SGD ? 2 : 1);
+    return fmin(0.02, 0.12 / sqrt(fan_in)) * (options->optimizer == NN__SGD ? 2 : 1);
 }
 
+/* Shrinking is for targets that are all noise; a descent takes less of it for cleaner ones. */
 static nn__pace tuned_pace(const nn__member *member, const nn__dataset *data, int64_t block)
 {
-    const double size = (double)data->n_weighted_rows / 3000;
-    const double r = TUNE(r, 0.1) * pow(size, TUNE(r_n, 0));
-    const double s = TUNE(s, 0.1) * pow((double)data->n_weighted_rows / 3000, TUNE(s_n, 0));
-    if (block < member->n_layers) {
-        const double fan_in = block == 0 ? fmax(data->row_values, TUNE(least_fan, 8))
-                                         : (double)member->blocks[block].n_inputs;
-        const double each = block == 0                      ? TUNE(r_first, 1)
-                            : block == member->n_layers - 1 ? TUNE(r_last, 1)
-                                                            : TUNE(r_mid, 1);
-        return (nn__pace){each * r / sqrt(fan_in), TUNE(r_bias, 0.1) * r,
-                          s * (block == 0                      ? TUNE(s_first, 0.03)
-                               : block == member->n_layers - 1 ? TUNE(s_last, 0.03)
-                                                               : TUNE(s_mid, 0.03))};
-    }
+    const double rate = TUNE(r, 0.17);
+    const double shrink =
+        TUNE(s, 0.003) * pow((double)data->n_weighted_rows / 3000, TUNE(s_n, -0.2));
+    if (block == 0)
+        return (nn__pace){rate / sqrt(fmax(data->row_values, 8)), 0.1 * rate,
+                          TUNE(s_first, 2) * shrink};
+    if (block < member->n_layers)
+        return (nn__pace){rate / sqrt((double)member->blocks[block].n_inputs), 0.1 * rate, shrink};
     if (block == member->n_layers + NN__GAINS_BLOCK)
-        return (nn__pace){0, TUNE(r_gain, 0.3) * r, 0};
+        return (nn__pace){0, 0.3 * rate, 0};
     if (block == member->n_layers + NN__CURVES_BLOCK)
-        return (nn__pace){TUNE(r_step, 1.2) * r * pow(size, TUNE(r_step_n, 0)) *
-                              pow((double)data->x.cols / 12, TUNE(r_step_c, 0)),
-                          TUNE(r_level, 0.3) * r, TUNE(s_step, 0.15) * s};
-    return (nn__pace){TUNE(r_level, 0.3) * r, 0, TUNE(s_level, 0.2) * s};
+        return (nn__pace){1.6 * rate, 0.3 * rate, TUNE(s_step, 2) * shrink};
+    return (nn__pace){0.3 * rate, 0, TUNE(s_level, 10) * shrink};
+}
+
+static void set_paces(const nn__options *options, const nn__member *member, const nn__dataset *data,
+                      bool is_average, nn__recipe *recipe)
+{
+    /* With no schedule to end on small steps, the rates are lower throughout. */
+    const double calm = recipe->has_schedule ? 1 : 0.25;
+    const bool is_tuned = options->optimizer == NN__ADAM && options->learning_rate == NN__AUTO;
+    if (recipe->learning_rate == NN__AUTO)
+        recipe->learning_rate = calm * plain_rate(options, member, data);
+    for (int64_t i = 0; i < member->n_blocks; i++) {
+        const nn__pace tuned = tuned_pace(member, data, i);
+        nn__pace *pace = &recipe->paces[i];
+        *pace = (nn__pace){recipe->learning_rate, recipe->learning_rate, 0};
+        if (is_tuned && is_average)
+            *pace = (nn__pace){calm * tuned.rate, calm * tuned.bias_rate, 0};
+        if (is_tuned && options->weight_decay == NN__AUTO)
+            pace->shrink = calm * tuned.shrink * (is_average ? 1 : TUNE(plain_s, 0));
+        /* Gains multiply the weights, and so would multiply the length of SGD's steps. */
+        if (options->optimizer == NN__SGD && i == member->n_layers + NN__GAINS_BLOCK)
+            *pace = (nn__pace){0};
+    }
+}
+
+/* An average loses little by holding out a fifth, which gives five members every row to be judged
+ * on. Beyond some thousands, more rows hardly judge better. */
+static double held_share_for(int64_t n_rows, int64_t n_members)
+{
+    return n_rows < 20 ? 0
+                       : fmin(fmin(fmax((double)n_members / 25, TUNE(held, 0.12)), 0.2),
+                              TUNE(most_held, 4000) / (double)n_rows);
 }
 
 nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__member *member,
                          const nn__dataset *data, nn__recipe *recipe)
 {
     const nn__options *options = job->options;
+    const int64_t n_members = fitted->predictor.encoder.tables.n_members;
     const bool is_stream = data->role != NN__FIT;
-    const bool is_average = fitted->predictor.encoder.tables.n_members > 1 ||
-                            nn__has_learnt_inputs(member) ||
+    const bool is_average = n_members > 1 || nn__has_learnt_inputs(member) ||
                             (nn__mlp_is_automatic(job) && member->n_layers > 2);
     const int64_t n_rows =
         data->role == NN__UPDATE ? fitted->report.rows_seen : data->n_weighted_rows;
+    const double n_outputs = (double)nn__n_outputs(&fitted->predictor);
     *recipe = (nn__recipe){options->epochs,
                            options->batch_size,
                            options->schedule == NN__COSINE && !is_stream,
                            options->learning_rate,
                            options->weight_decay,
-                           is_average ? TUNE(beta2, 0.99) : 0.999,
+                           is_average ? 0.99 : 0.999,
+                           .blind_loss = data->task == NN__REGRESS ? n_outputs / 2
+                                         : data->labels.count > 2  ? log(n_outputs)
+                                                                   : n_outputs * M_LN2,
                            .paces = NN__NEW(&job->scratch, nn__pace, member->n_blocks),
                            .held_share = options->validation_fraction};
     NN__TRY(job->scratch.status);
@@ -126,35 +155,22 @@ nn_status nn__mlp_recipe(nn__job *job, const nn__fitted *fitted, const nn__membe
         recipe->epochs = data->role == NN__REPLAY ? REPLAY_EPOCHS : 1;
     else if (recipe->epochs == NN__AUTO)
         recipe->epochs = epochs_for(n_rows, recipe->batch_size, data->row_values, is_average);
+    set_paces(options, member, data, is_average, recipe);
 
-    /* With no schedule to end on small steps, the rates are lower throughout. */
-    const double calm = recipe->has_schedule ? 1 : 0.25;
-    const bool is_tuned = (is_average || TUNE(plain, 0)) && options->optimizer == NN__ADAM;
+    /* A fixed prior on the weights counts for less beside more rows. So does doubt in the labels,
+     * without which well-parted classes drive the scores up until one mistake ruins the loss. */
     const bool regularises = options->weight_decay == NN__AUTO;
-    if (recipe->learning_rate == NN__AUTO)
-        recipe->learning_rate = calm * plain_rate(job, member, data);
-    for (int64_t i = 0; i < member->n_blocks; i++) {
-        const nn__pace tuned = tuned_pace(member, data, i);
-        recipe->paces[i] = (nn__pace){recipe->learning_rate, recipe->learning_rate, 0};
-        if (is_tuned && options->learning_rate == NN__AUTO)
-            recipe->paces[i] = (nn__pace){calm * tuned.rate, calm * tuned.bias_rate,
-                                          regularises * calm * tuned.shrink};
+    if (regularises) {
+        recipe->weight_decay =
+            is_average && recipe->paces->shrink > 0 ? 0 : 0.1 / (double)nn__max(n_rows, 1000);
+        recipe->doubt = TUNE(doubt, 0.16) / sqrt((double)nn__max(n_rows, 300));
     }
-    recipe->dropout =
-        is_tuned && regularises
-            ? fmin(0.4, TUNE(dropout, 0.05) * pow((double)n_rows / 3000, TUNE(drop_n, 0)))
-            : 0;
-
-    /* A fixed prior on the weights counts for less beside more rows. */
-    if (regularises)
-        recipe->weight_decay = recipe->paces->shrink > 0 ? 0 : 0.1 / (double)nn__max(n_rows, 1000);
 
     if (is_stream || job->context->validation_x.format)
         recipe->held_share = 0;
     else if (recipe->held_share == NN__AUTO)
-        recipe->held_share =
-            (regularises || options->epochs == NN__AUTO) && recipe->epochs > 2 && n_rows >= 20
-                ? fmin(TUNE(held, 0.2), TUNE(most_held, 1e9) / (double)n_rows)
-                : 0;
+        recipe->held_share = (regularises || options->epochs == NN__AUTO) && recipe->epochs > 2
+                                 ? held_share_for(n_rows, n_members)
+                                 : 0;
     return NN_OK;
 }

@@ -15,7 +15,8 @@ nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data, int6
 typedef struct nn__recipe {
     int64_t epochs, batch_size;
     bool has_schedule;
-    double learning_rate, weight_decay, beta2, dropout;
+    double learning_rate, weight_decay, beta2, doubt;
+    double blind_loss; /* of a row, when all scores are 0 */
     nn__pace *paces;   /* of each block */
     double held_share; /* of the rows, that each member holds out */
 } nn__recipe;
