@@ -56,15 +56,3 @@ static inline int64_t nn__round_up(int64_t value, int64_t multiple)
 {
     return nn__ceil_div(value, multiple) * multiple;
 }
-#include <stdlib.h> //TUNE
-#define TUNE(name, value)                                                                          \
-    ({                                                                                             \
-        static double v_;                                                                          \
-        static int set_;                                                                           \
-        if (!set_) {                                                                               \
-            const char *t_ = getenv("T_" #name);                                                   \
-            v_ = t_ ? atof(t_) : (value);                                                          \
-            set_ = 1;                                                                              \
-        }                                                                                          \
-        v_;                                                                                        \
-    }) // TUNE

@@ -4,6 +4,8 @@
 
 #include "kernels/training/training.h"
 
+#include <stdlib.h>
+
 /* Rows are compared by a sketch of this many signed sums of their values. */
 enum { DIMENSIONS = 32, TILE_ROWS = NN__POINTS };
 

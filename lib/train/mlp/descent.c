@@ -8,15 +8,25 @@ static const double warmup_share = 0.05;
 /* Until held-out rows say otherwise, this share of the targets is taken to be noise. */
 static const double usual_noise = 0.3;
 
+/* A second schedule peaks at this share of the first one's rate: enough to leave a poor minimum,
+ * and too little to forget a good one. */
+static const double cooling_peak = 0.5;
+
+/* How much harder a plain network, which has no average to cancel its errors, shrinks for each unit
+ * by which it overfits. More costs clean tables their detail. */
+static const double overfit_shrink = 10;
+
 static double schedule(const nn__descent *d, int64_t batch_rows)
 {
     if (!d->recipe->has_schedule)
         return 1;
     const double n_rows = (double)d->split.n_trained;
+    const double n_epochs = (double)(d->end_epoch - d->first_epoch);
     const double done =
-        ((double)d->epoch + (double)d->n_rows_done / n_rows) / (double)d->recipe->epochs;
-    const double next = done + (double)batch_rows / n_rows / (double)d->recipe->epochs;
-    return fmin(next / warmup_share, 1) * (1 + cos(M_PI * done)) / 2;
+        ((double)(d->epoch - d->first_epoch) + (double)d->n_rows_done / n_rows) / n_epochs;
+    const double next = done + (double)batch_rows / n_rows / n_epochs;
+    return (d->first_epoch > 0 ? cooling_peak : 1) * fmin(next / warmup_share, 1) *
+           (1 + cos(M_PI * done)) / 2;
 }
 
 /* Adam's moments start at 0. This undoes that bias, which is gone after some thousands of steps. */
@@ -26,14 +36,18 @@ static double bias_correction(double beta1, double beta2, int64_t step)
     return t > 40 / (1 - fmax(beta1, beta2)) ? 1 : sqrt(1 - pow(beta2, t)) / (1 - pow(beta1, t));
 }
 
+static double blind_loss(const nn__descent *d)
+{
+    return fmax(d->first_loss, d->recipe->blind_loss);
+}
+
 /* Adam's steps are as long whatever the noise, so it is the shrinking that must follow it: noisy
  * targets get smooth fits, and exact ones close fits. */
 static double noise_deviation(const nn__descent *d)
 {
     if (d->epoch == 0 || d->scored.count == 0)
         return sqrt(usual_noise);
-    const double blind_loss = fmax(d->first_loss, d->recipe->blind_loss);
-    return sqrt(fmin(d->scored_loss / (double)d->scored.count / blind_loss, 1));
+    return sqrt(fmin(d->scored_loss / (double)d->scored.count / blind_loss(d), 1));
 }
 
 static void take_step(nn__descent *d)
@@ -49,13 +63,14 @@ static void take_step(nn__descent *d)
                          .of_rates = schedule(d, batch.count),
                          .number = ++d->n_steps,
                          .doubt = recipe->doubt};
-    update.of_shrinks =
-        update.of_rates * noise_deviation(d) * (double)batch.count / (double)recipe->batch_size;
+    update.of_shrinks = update.of_rates * noise_deviation(d) *
+                        (1 + d->recipe->is_plain * overfit_shrink * d->overfit) *
+                        (double)batch.count / (double)recipe->batch_size;
     if (d->options->optimizer == NN__ADAM)
         update.of_rates *=
             bias_correction(update.step.beta1, recipe->beta2, d->n_steps_before + d->n_steps);
     d->n_rows_done += batch.count;
-    update.is_last = d->n_rows_done == d->split.n_trained && d->epoch + 1 == recipe->epochs;
+    update.is_last = d->n_rows_done == d->split.n_trained && d->epoch + 1 == d->end_epoch;
 
     d->loss += nn__backprop_step(&d->backprop, batch, &update);
     if (d->n_steps == 1)
@@ -74,8 +89,10 @@ static void score(nn__descent *d)
     nn__backprop_refresh(&d->scorer);
     d->n_right = 0;
     d->scored_loss = nn__backprop_loss(&d->scorer, d->scored, &d->n_right);
-    if (d->scored_loss <= d->best_loss) {
-        d->best_loss = d->scored_loss;
+    const double gap = d->scored_loss / (double)d->scored.count - d->loss / (double)d->n_rows_done;
+    d->overfit = fmax(gap, 0) / blind_loss(d);
+    if (d->scored_loss <= d->best_loss * (1 + d->slack_rows / (double)d->scored.count)) {
+        d->best_loss = fmin(d->best_loss, d->scored_loss);
         copy_blocks(d->member.blocks, d->best, d->member.n_blocks);
     }
 }
@@ -112,4 +129,12 @@ void nn__descent_finish(const nn__descent *d)
 {
     if (d->best && d->best_loss < INFINITY)
         copy_blocks(d->best, d->member.blocks, d->member.n_blocks);
+}
+
+void nn__descent_cool(nn__descent *d, int64_t n_epochs)
+{
+    nn__descent_finish(d);
+    nn__backprop_refresh(&d->backprop);
+    d->first_epoch = d->epoch;
+    d->end_epoch = d->epoch + n_epochs;
 }

@@ -15,6 +15,7 @@ typedef struct nn__descent {
     nn__split split;
     int64_t n_steps_before, n_steps; /* of earlier calls, and of this one */
     int64_t epoch;                   /* the ones finished */
+    int64_t first_epoch, end_epoch;  /* of the schedule */
 
     double first_loss; /* the mean of the very first batch */
 
@@ -28,8 +29,8 @@ typedef struct nn__descent {
     bool is_given;               /* they are the caller's, and not the held ones */
     double scored_loss, n_right; /* sums, at the end of the latest epoch */
     nn__layer *best;
-    double best_loss;
-
+    double best_loss, slack_rows;
+    double overfit; /* the scored rows' mean loss less the trained rows', over the blind loss */
 } nn__descent;
 
 /* Steps until `share` of the epoch is done. At its end, scores the member. */
@@ -39,6 +40,9 @@ void nn__descent_next_epoch(nn__descent *descent);
 
 /* From the next epoch on, trains on them too, and is no longer scored. */
 void nn__descent_take_held_rows(nn__descent *descent);
+
+/* Goes back to the best parameters, for a new schedule that ends `n_epochs` later. */
+void nn__descent_cool(nn__descent *descent, int64_t n_epochs);
 
 /* Goes back to the best parameters, if any were scored. */
 void nn__descent_finish(const nn__descent *descent);

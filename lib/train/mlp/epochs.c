@@ -6,8 +6,12 @@
 
 enum { SCORED_ROWS = 96, LEAST_PATIENCE = 10 };
 
-/* A lone network that still gains this far through its epochs trains on the held-out rows too. */
-static const double trusted_share = 0.6;
+/* Members that still gain this far through their epochs train on their held-out rows too. */
+static const double trusted_share = 0.7;
+
+/* Of our own validation, a later epoch is kept unless it is worse by the loss of this many rows.
+ * With less, chance decides among few held-out rows; with more, some overfitting gets through. */
+static const double slack_rows = 8;
 
 /* A step is split among threads only in parts of this many multiply-adds and rows: smaller ones
  * spend more on meeting than they save. */
@@ -30,6 +34,10 @@ typedef struct trainer {
     /* The round in hand. */
     double from, to;
     atomic_bool *is_half_done;
+
+    int64_t end_epoch;
+    double least_loss; /* of an epoch so far: on the scored rows, if there are any */
+    bool is_cooling;   /* on the last, short schedule */
 } trainer;
 
 static nn_status open_given_set(trainer *t, nn__cells *cells)
@@ -106,6 +114,8 @@ static nn_status open_trainer(trainer *t)
         d->options = job->options;
         d->is_given = is_given;
         d->recipe = &t->recipe;
+        d->end_epoch = t->end_epoch = t->recipe.epochs;
+        d->slack_rows = is_given || job->options->validation_fraction > 0 ? 0 : slack_rows;
         d->random = m == 0 ? learner->random : (nn__random){nn__random_bits(&t->descents->random)};
         d->n_steps_before = state->n_steps;
         /* The last member holds out the last rows of a series. */
@@ -254,35 +264,48 @@ static int64_t patience_of(const trainer *t)
     return may_stop ? nn__max(LEAST_PATIENCE, t->recipe.has_schedule * t->recipe.epochs / 3) : 0;
 }
 
+/* Once the last gain is `n_idle` epochs back, members that our own validation would stop go back to
+ * their best, which they reached at a high rate, and settle from there in a short schedule. Those
+ * that are still gaining late have no more need of held-out rows. */
+static void steer(trainer *t, int64_t n_idle)
+{
+    const int64_t n_done = t->fitted->report.n_epochs;
+    if (t->validation != OUR_VALIDATION || t->is_cooling)
+        return;
+    if (t->recipe.has_schedule && n_idle > 0 && n_idle == patience_of(t)) {
+        const int64_t n_epochs = nn__min(t->end_epoch - n_done, 2 + (n_done - n_idle) * 3 / 10);
+        for (int64_t m = 0; m < t->n_members; m++)
+            nn__descent_cool(&t->descents[m], n_epochs);
+        t->end_epoch = n_done + n_epochs;
+        t->is_cooling = true;
+    } else if (n_done == (int64_t)(trusted_share * (double)t->end_epoch) && n_idle <= n_done / 8) {
+        for (int64_t m = 0; m < t->n_members; m++)
+            nn__descent_take_held_rows(&t->descents[m]);
+        t->validation = NO_VALIDATION;
+        t->least_loss = INFINITY;
+    }
+}
+
 static nn_status train(trainer *t)
 {
     nn__job *job = t->job;
     nn__report *report = &t->fitted->report;
-    const int64_t epochs = t->recipe.epochs;
-    double least = INFINITY;
     int64_t n_idle = 0; /* epochs since the last gain */
-    while (report->n_epochs < epochs && !job->is_stopped &&
-           (patience_of(t) == 0 || n_idle < patience_of(t))) {
+    while (report->n_epochs < t->end_epoch && !job->is_stopped &&
+           (t->is_cooling || patience_of(t) == 0 || n_idle < patience_of(t))) {
         NN__TRY(run_epoch(t));
-        double watched = training_loss(t);
-        NN__TRY(nn__extend_curve(t->fitted, &report->losses, watched));
+        double loss = training_loss(t);
+        NN__TRY(nn__extend_curve(t->fitted, &report->losses, loss));
         if (t->validation != NO_VALIDATION)
-            NN__TRY(judge(t, &watched));
-        n_idle = watched < least - job->options->tolerance ? 0 : n_idle + 1;
-        least = fmin(least, watched);
+            NN__TRY(judge(t, &loss));
+        n_idle = loss < t->least_loss - job->options->tolerance ? 0 : n_idle + 1;
+        t->least_loss = fmin(t->least_loss, loss);
 
         const int64_t n_reached = t->to < 1 ? t->descents->n_rows_done : t->data->x.rows;
         for (int64_t m = 0; m < t->n_members; m++)
             nn__descent_next_epoch(&t->descents[m]);
-        NN__TRY(nn__finish_epoch(job, t->data, report, n_reached, epochs));
-
-        if (t->validation == OUR_VALIDATION && t->n_members == 1 &&
-            report->n_epochs == (int64_t)(trusted_share * (double)epochs) &&
-            n_idle <= report->n_epochs / 5) {
-            nn__descent_take_held_rows(t->descents);
-            t->validation = NO_VALIDATION;
-            least = INFINITY;
-        }
+        NN__TRY(nn__finish_epoch(job, t->data, report, n_reached, t->end_epoch));
+        steer(t, n_idle);
     }
     for (int64_t m = 0; m < t->n_members; m++)
         nn__descent_finish(&t->descents[m]);
@@ -291,7 +314,7 @@ static nn_status train(trainer *t)
 
 nn_status nn__mlp_run_epochs(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
-    trainer t = {job, fitted, .data = data};
+    trainer t = {job, fitted, .data = data, .least_loss = INFINITY};
     NN__TRY(open_trainer(&t));
     nn__clear_curves(fitted);
     fitted->report.weight_decay = t.recipe.weight_decay;

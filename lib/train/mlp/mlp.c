@@ -69,7 +69,7 @@ static nn_status create_layers(nn__job *job, nn__fitted *fitted, const nn__datas
             NN_ERROR_OPTION,
             "members = %lld needs hidden = auto: named or given layers are one plain network",
             LLD(job->options->members));
-    const nn__sizes hidden = nn__mlp_hidden_sizes(job, data, n_members);
+    const nn__sizes hidden = nn__mlp_hidden_sizes(job);
     NN__TRY(nn__create_layers(job, fitted, &hidden, nn__dataset_outputs(data)));
     NN__TRY(add_offsets(fitted));
 

@@ -9,7 +9,7 @@ bool nn__mlp_is_automatic(const nn__job *job);
 int64_t nn__mlp_members(const nn__job *job, const nn__dataset *data);
 
 /* Of one member. */
-nn__sizes nn__mlp_hidden_sizes(const nn__job *job, const nn__dataset *data, int64_t n_members);
+nn__sizes nn__mlp_hidden_sizes(const nn__job *job);
 
 /* The options with every "auto" settled. */
 typedef struct nn__recipe {
@@ -19,6 +19,7 @@ typedef struct nn__recipe {
     double blind_loss; /* of a row, when all scores are 0 */
     nn__pace *paces;   /* of each block */
     double held_share; /* of the rows, that each member holds out */
+    bool is_plain;
 } nn__recipe;
 
 /* By rules of the data's shape. */
