@@ -41,7 +41,8 @@ static nn_status fold_many_rows(nn__job *job, nn__elm *elm, bool into_damped, nn
     /* Stacking a factor costs as much as folding a row for every third unknown. */
     pass->n_parts = into_damped ? 1 : nn__clamp(n_rows / n, 1, nn__most_parts(&pass->design));
     part *parts = pass->parts = NN__NEW(arena, part, pass->n_parts);
-    for (int64_t k = 0; parts && k < pass->n_parts; k++)
+    NN__TRY(arena->status);
+    for (int64_t k = 0; k < pass->n_parts; k++)
         parts[k] =
             (part){k == 0 ? elm->rows : nn__factor_create(arena, n, nn__factor_targets(&elm->rows)),
                    into_damped ? &elm->damped : NULL,
