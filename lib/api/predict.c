@@ -94,8 +94,8 @@ nn_status nn_transform(const nn_model *model, const nn_matrix *x, const nn_outpu
     NN__TRY(check_rows(model, x));
     if (model->fitted->predictor.n_layers == 1)
         return nn__fail(NN_ERROR_STATE, "a perceptron has no hidden layer");
-    NN__TRY(nn__check_output("hidden", hidden, x->rows,
-                             nn__output_layer(&model->fitted->predictor)->n_inputs, true));
+    NN__TRY(
+        nn__check_output("hidden", hidden, x->rows, nn__n_hidden(&model->fitted->predictor), true));
     return run(model, (nn__prediction){NN__HIDDEN, .x = x, .output = hidden});
 }
 

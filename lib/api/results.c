@@ -11,7 +11,7 @@ enum {
     LABELS, CENTER, GAIN, LIMIT, MEAN, BIASES, CALIBRATION, N_HIDDEN, ACTIVATION, RIDGE, SOLVER,
     RANK, VALIDATION_ERROR, WEIGHT_DECAY, EPOCHS_RUN, LOSSES, VALIDATION_LOSSES, ACCURACIES, UPDATES,
     VALIDATION, VALIDATION_SCORES, N_MEMBERS, N_SHARED, SLOTS, TABLE_SHAPES, TABLE_KEYS, TABLE_ROWS,
-    LAYER_SHAPES, LAYER_WEIGHTS, TARGET_CENTER, TARGET_SCALE
+    LAYER_SHAPES, LAYER_WEIGHTS, TARGET_CENTER, TARGET_SCALE, RIDGES, N_LINKS, SHARPNESS
 };
 
 static const nn__key keys[] = {
@@ -34,10 +34,10 @@ static const nn__key keys[] = {
     [CALIBRATION] = {"calibration", ALL, "(a, b) of the logit a s + b s |s|"},
     [N_HIDDEN] = {"n_hidden", MLP | ELM, "units of the last hidden layer"},
     [ACTIVATION] = {"fitted_activation", MLP | ELM, "the hidden units' function"},
-    [RIDGE] = {"fitted_ridge", ELM, "the ridge in use"},
+    [RIDGE] = {"fitted_ridge", ELM, "the ridge in use, or the smallest of them"},
     [SOLVER] = {"fitted_solver", ELM, "the route taken"},
     [RANK] = {"rank", ELM, "the rank of the hidden values with their bias column"},
-    [VALIDATION_ERROR] = {"validation_error", MLP | ELM, "leave-one-out RMSE, or validation loss"},
+    [VALIDATION_ERROR] = {"validation_error", MLP | ELM, "the RMSE, or the loss, on held-out rows"},
     [WEIGHT_DECAY] = {"fitted_weight_decay", MLP, "the weight decay in use"},
     [EPOCHS_RUN] = {"epochs_run", MLP | PERCEPTRON, "epochs of the last call"},
     [LOSSES] = {"loss_curve", MLP | PERCEPTRON, "each epoch's mean loss"},
@@ -56,6 +56,9 @@ static const nn__key keys[] = {
     [LAYER_WEIGHTS] = {"layer_weights", ALL, "their weights and biases, for encoded values"},
     [TARGET_CENTER] = {"target_center", MLP | ELM, "what is added to each score of a regressor"},
     [TARGET_SCALE] = {"target_scale", MLP | ELM, "what each is multiplied by before that"},
+    [RIDGES] = {"fitted_ridges", ELM, "the ridge of each output"},
+    [N_LINKS] = {"n_links", ELM, "linear units after the hidden ones"},
+    [SHARPNESS] = {"unit_sharpness", ELM, "what each radial unit multiplies a squared distance by"},
 };
 // clang-format on
 
@@ -94,6 +97,15 @@ static nn__setting accuracies(const nn__report *report, nn__arena *scratch)
     return array(curve, NN_F64, report->n_epochs);
 }
 
+static nn__setting ridges(const nn__fitted *fitted, nn__arena *scratch)
+{
+    const int64_t count = nn__n_outputs(&fitted->predictor);
+    double *each = NN__NEW(scratch, double, count);
+    for (int64_t t = 0; each && t < count; t++)
+        each[t] = fitted->report.ridge * nn__ridge_ratio(&fitted->report, t);
+    return array(each, NN_F64, count);
+}
+
 static nn__setting listed(nn__describe_fn *describe, const nn__predictor *predictor,
                           nn__arena *scratch)
 {
@@ -127,9 +139,14 @@ static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena 
     case MEAN: return array(scaling->mean, NN_F64, n_features);
     case BIASES: return listed(nn__list_first_biases, predictor, scratch);
     case CALIBRATION: return array(predictor->output.calibration, NN_F64, 2);
-    case N_HIDDEN: return integer(nn__output_layer(predictor)->n_inputs);
+    case N_HIDDEN: return integer(nn__n_hidden(predictor));
     case ACTIVATION: return text(nn__activation_names[predictor->layers->activation]);
     case RIDGE: return real(report->ridge);
+    case RIDGES: return ridges(fitted, scratch);
+    case N_LINKS: return integer(predictor->layers->n_linear);
+    case SHARPNESS:
+        return array(predictor->layers->sharpness, predictor->kernels->type,
+                     nn__n_hidden(predictor));
     case SOLVER: return text(nn__solver_names[report->solver]);
     case VALIDATION_ERROR: return real(report->validation_error);
     case WEIGHT_DECAY: return real(report->weight_decay);

@@ -13,6 +13,8 @@ enum {
     NN__MAX_OUTPUTS = 1 << 15, /* classes, targets or labels */
     NN__MAX_LEVELS = 1 << 20,  /* of a category */
     NN__MAX_MEMBERS = 64,
+    NN__MAX_LINKS = 128, /* linear units beside an ELM's hidden ones */
+    NN__MAX_RIDGES = 4,  /* different ones, for an ELM's targets */
     NN__MAX_HIDDEN_LAYERS = 64,
     NN__MAX_MLP_UNITS = 1 << 20,
     NN__MAX_ELM_UNITS = 20000 /* LAPACK's SVD workspace outgrows 32 bits at 23170 */

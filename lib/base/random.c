@@ -31,13 +31,13 @@ void nn__shuffle(nn__random *random, int64_t *values, int64_t count)
     *random = local;
 }
 
-void nn__sample(nn__random *random, int64_t first, int64_t end, int64_t *sample, int64_t count)
+void nn__sample(nn__random *random, int64_t end, int64_t *sample, int64_t count)
 {
-    const int64_t size = (end - first) / count;
-    const int64_t spare = (end - first) % count;
+    const int64_t size = end / count;
+    const int64_t spare = end % count;
     for (int64_t i = 0; i < count; i++) {
         const int64_t low = i * size + i * spare / count;
         const int64_t high = (i + 1) * size + (i + 1) * spare / count;
-        sample[i] = first + low + nn__random_below(random, high - low);
+        sample[i] = low + nn__random_below(random, high - low);
     }
 }

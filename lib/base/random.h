@@ -34,5 +34,5 @@ double nn__random_scale(nn__random *random, double low, double high);
 
 void nn__shuffle(nn__random *random, int64_t *values, int64_t count);
 
-/* `count` different numbers from [first, end), increasing: one from each of `count` equal parts. */
-void nn__sample(nn__random *random, int64_t first, int64_t end, int64_t *sample, int64_t count);
+/* `count` different numbers below `end`, increasing: one from each of `count` equal parts. */
+void nn__sample(nn__random *random, int64_t end, int64_t *sample, int64_t count);

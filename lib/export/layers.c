@@ -34,6 +34,15 @@ static void write_sparse_inputs(nn__writer *w, const nn__layer *layer)
     nn__end_array(w);
 }
 
+static void write_sharpness(nn__writer *w, const nn__layer *layer)
+{
+    nn__write(w, "static const @_real @_sharpness[] = {");
+    for (int64_t j = 0; j < nn__n_activated(layer); j++)
+        nn__write_real(w, nn__get(layer->kernels, layer->sharpness, j),
+                       layer->kernels->type == NN_F32);
+    nn__end_array(w);
+}
+
 /* Whether members read their own learnt values after the shared ones. */
 static bool has_own_inputs(const nn__predictor *predictor)
 {
@@ -47,7 +56,10 @@ static void write_apply(nn__writer *w, const nn__predictor *predictor)
         [NN__SIGN] = {"(@_real)((z > 0) - (z < 0))", "(@_real)((z > 0) - (z < 0))"},
         [NN__TANH] = {"tanh(z)", "tanhf(z)"},
         [NN__SIGMOID] = {"1 / (1 + exp(-z))", "1 / (1 + expf(-z))"},
-        [NN__RELU] = {"z < 0 ? 0 : z", "z < 0 ? 0 : z"}};
+        [NN__RELU] = {"z < 0 ? 0 : z", "z < 0 ? 0 : z"},
+        [NN__SINE] = {"sin(z)", "sinf(z)"},
+        [NN__RBF] = {"exp(fmin(z - @_sharpness[j] * square, 0))",
+                     "expf(fminf(z - @_sharpness[j] * square, 0))"}};
     const nn__layer *first = predictor->layers;
     const bool has_lists = first->kind == NN__SPARSE_LAYER;
     nn__print(w,
@@ -56,6 +68,10 @@ static void write_apply(nn__writer *w, const nn__predictor *predictor)
               has_own_inputs(predictor) ? ", const @_real *own" : "");
     if (has_lists)
         nn__write(w, "    long next = 0;\n");
+    if (first->activation == NN__RBF)
+        nn__write(w, "    @_real square = 0;\n"
+                     "    for (long i = 0; i < n_in; i++)\n"
+                     "        square += in[i] * in[i];\n");
     nn__write(w, "    for (long j = 0; j < n_out; j++) {\n"
                  "        @_real z = *w++;\n");
     nn__write(
@@ -69,7 +85,10 @@ static void write_apply(nn__writer *w, const nn__predictor *predictor)
                   "        for (long i = 0; own && i < %lld; i++)\n"
                   "            z += *w++ * own[i * %lld];\n",
                   LLD(first->n_inputs - first->n_shared), LLD(first->n_groups));
-    nn__print(w, "        out[j] = is_hidden ? (%s) : z;\n    }\n}\n",
+    nn__write(w, "        out[j] = is_hidden");
+    if (first->n_linear > 0)
+        nn__print(w, " && j < %lld", LLD(nn__n_activated(first)));
+    nn__print(w, " ? (%s) : z;\n    }\n}\n",
               formulas[first->activation][predictor->kernels->type == NN_F32]);
 }
 
@@ -97,6 +116,8 @@ void nn__export_layers(nn__writer *w, const nn__predictor *predictor)
         write_weights(w, &predictor->layers[i], i);
     if (predictor->layers->kind == NN__SPARSE_LAYER)
         write_sparse_inputs(w, predictor->layers);
+    if (predictor->layers->activation == NN__RBF)
+        write_sharpness(w, predictor->layers);
     write_apply(w, predictor);
     nn__write(w, "\nstatic void @_forward(@_real *a, @_real *b)\n{\n");
     for (int64_t i = 0; i < predictor->n_layers; i++)

@@ -1,4 +1,4 @@
-/* Any activation on one vector. */
+/* Any activation that a product applies, on one vector. */
 #pragma once
 
 #include "kernels/elementary.h"

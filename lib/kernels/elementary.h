@@ -1,4 +1,5 @@
-/* exp, tanh, the logistic function and log on vectors, each good to a few units in the last place.
+/* exp, tanh, the logistic function, log and sine on vectors, each good to a few units in the last
+ * place.
  *
  * With 2x = n ln 2 + 2r, e^2x = 2^n (E + O) / (E - O), where O / E approximates tanh r. Keeping
  * that quotient open lets each function end in a single division. */
@@ -84,4 +85,22 @@ INLINE vreal v_log(vreal x)
     for (int k = BY_PRECISION(9, 19); k >= 1; k -= 2)
         series = v_fma(series, s * s, v_set((real)2 / (real)k));
     return v_fma(n, v_set((real)M_LN2), s * series);
+}
+
+/* With x = n pi + r, that is (-1)^n sin r. Past about 10^4 in float32 it loses digits, but it stays
+ * within -1 and 1. */
+INLINE vreal v_sin(vreal x)
+{
+    /* The first two are short, so that their products with n are exact. */
+    const real pi_parts[] = {(real)0x1.92p1, (real)0x1.fb4p-11, (real)1.5099579909783764e-7};
+    const vreal shifted = v_fma(x, v_set((real)M_1_PI), v_set(rounder));
+    for (int k = 0; k < 3; k++)
+        x = v_fma(shifted - rounder, v_set(-pi_parts[k]), x);
+    const vreal r = v_clamp(x, -2, 2);
+
+    vreal series = v_set(1);
+    UNROLL
+    for (int k = BY_PRECISION(12, 20); k >= 2; k -= 2)
+        series = v_fma(series, r * r * ((real)-1 / (real)(k * (k + 1))), v_set(1));
+    return v_clamp((vreal)((vbits)(r * series) ^ (vbits)shifted << (REAL_BITS - 1)), -1, 1);
 }

@@ -13,7 +13,10 @@
 /* A panel is one cache line of a row: 16 floats or 8 doubles, on every instruction set. */
 enum { NN__PANEL_BYTES = 64 };
 
-enum { NN__IDENTITY, NN__SIGN, NN__TANH, NN__SIGMOID, NN__RELU, NN__N_ACTIVATIONS };
+/* A product applies the first ones itself, and only those have slopes. NN__RBF is e^z, for z <= 0.
+ */
+enum { NN__IDENTITY, NN__SIGN, NN__TANH, NN__SIGMOID, NN__RELU, NN__N_FUSED_ACTIVATIONS };
+enum { NN__SINE = NN__N_FUSED_ACTIVATIONS, NN__RBF, NN__N_ACTIVATIONS };
 
 /* Element (i, j) is at i * row_stride + j / panel * panel_stride + j % panel. That describes a
  * row-major matrix, and also packed weights, in which each column of panels is contiguous. */

@@ -73,10 +73,10 @@ void nn__encoder_list_filled(nn__encoder *encoder)
     encoder->filled[encoder->n_filled] = encoder->n_features;
 }
 
-bool nn__encoder_equal(const nn__encoder *a, const nn__encoder *b)
+bool nn__encoder_equal(const nn__encoder *a, const nn__encoder *b, int32_t precision)
 {
     return a->n_features == b->n_features && a->scaling.fills == b->scaling.fills &&
-           nn__tables_equal(&a->tables, &b->tables) &&
+           nn__tables_equal(&a->tables, &b->tables, nn__type_size(precision)) &&
            memcmp((const void *)a->scaling.center, (const void *)b->scaling.center,
                   4 * array_length(a->n_features) * sizeof(double)) == 0;
 }

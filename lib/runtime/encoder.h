@@ -32,7 +32,7 @@ nn__encoder nn__encoder_copy(nn__arena *arena, const nn__encoder *encoder, int32
 /* One that gives only the shared values. It borrows the arrays, and serves either precision. */
 nn__encoder nn__shared_encoder(nn__arena *arena, const nn__encoder *encoder);
 
-bool nn__encoder_equal(const nn__encoder *a, const nn__encoder *b);
+bool nn__encoder_equal(const nn__encoder *a, const nn__encoder *b, int32_t precision);
 
 /* The scaling, and in a section of their own the slots and tables of an encoder that has any. */
 void nn__encoder_archive(nn__archive *archive, nn__arena *arena, nn__encoder *encoder);
@@ -77,6 +77,12 @@ bool nn__encode_rows(const nn__encoder *encoder, const nn__kernels *kernels, con
 static inline bool nn__column_varies(const nn__encoder *encoder, int64_t col)
 {
     return encoder->scaling.gain[col] != 0;
+}
+
+/* For an encoder that is not compact. A value that is no column's own always does. */
+static inline bool nn__value_varies(const nn__encoder *encoder, int64_t value)
+{
+    return value >= encoder->n_features || nn__column_varies(encoder, value);
 }
 
 /* What the conversion kernel does to a dense tile, for one cell. NaN if the cell is refused. */

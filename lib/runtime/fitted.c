@@ -19,8 +19,9 @@ void nn__fitted_destroy(nn__fitted *fitted)
     }
 }
 
-static nn__report copy_report(nn__arena *arena, nn__report report)
+static nn__report copy_report(nn__arena *arena, nn__report report, int64_t n_outputs)
 {
+    report.ridge_ratios = nn__duplicate(arena, report.ridge_ratios, n_outputs, sizeof(double));
     report.losses = nn__duplicate(arena, report.losses, report.n_epochs, sizeof(double));
     report.validation_losses =
         nn__duplicate(arena, report.validation_losses, report.n_epochs, sizeof(double));
@@ -35,6 +36,6 @@ nn_status nn__fitted_copy(const nn__fitted *source, nn__fitted **fitted)
     NN__TRY(nn__fitted_create(fitted));
     nn__fitted *copy = *fitted;
     copy->predictor = nn__predictor_copy(&copy->arena, &source->predictor);
-    copy->report = copy_report(&copy->arena, source->report);
+    copy->report = copy_report(&copy->arena, source->report, nn__n_outputs(&source->predictor));
     return copy->arena.status;
 }

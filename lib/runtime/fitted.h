@@ -22,8 +22,9 @@ enum {
 /* How the predictor came about, which the read-only keys tell. */
 typedef struct nn__report {
     int64_t scale;
-    bool is_sparse; /* it was trained on sparse tiles */
-    double ridge;
+    bool is_sparse;       /* it was trained on sparse tiles */
+    double ridge;         /* the smallest, if the targets differ in it */
+    double *ridge_ratios; /* then each target's over that, and otherwise NULL */
     int64_t missing, validation;
     int64_t rows_seen;
     int64_t solver;
@@ -33,6 +34,11 @@ typedef struct nn__report {
     double *losses, *validation_losses, *validation_scores,
         *updates; /* one for each epoch, or NULL */
 } nn__report;
+
+static inline double nn__ridge_ratio(const nn__report *report, int64_t target)
+{
+    return report->ridge_ratios ? report->ridge_ratios[target] : 1;
+}
 
 typedef struct nn__fitted {
     nn__arena arena; /* owns all of this */

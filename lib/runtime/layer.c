@@ -57,6 +57,14 @@ nn__layer nn__layer_create_sparse(nn__arena *arena, const nn__kernels *kernels, 
     return layer;
 }
 
+void nn__layer_set_activation(nn__arena *arena, nn__layer *layer, int64_t activation)
+{
+    layer->activation = activation;
+    if (activation == NN__RBF)
+        layer->sharpness = nn__allocate(
+            arena, 1, nn__round_up(layer->n_units, layer->kernels->panel), layer->kernels->size);
+}
+
 void nn__layer_set_groups(nn__layer *layer, int64_t n_groups, int64_t n_shared)
 {
     if (n_groups > 1) {
@@ -100,6 +108,9 @@ nn__layer *nn__layers_copy(nn__arena *arena, const nn__layer *layers, int64_t co
         const nn__layer *layer = &layers[i];
         copies[i].packed =
             nn__duplicate(arena, layer->packed, nn__packed_size(layer), layer->kernels->size);
+        copies[i].sharpness = nn__duplicate(arena, layer->sharpness,
+                                            nn__round_up(layer->n_units, layer->kernels->panel),
+                                            layer->kernels->size);
         copies[i].by_unit = nn__copy_lists(arena, layer->by_unit, layer->n_units);
         copies[i].by_input = nn__copy_lists(arena, layer->by_input, layer->n_inputs);
     }
@@ -161,99 +172,13 @@ bool nn__layer_equal(const nn__layer *a, const nn__layer *b)
 {
     const int64_t n_starts = a->kind == NN__SPARSE_LAYER ? a->n_units + 1 : 0;
     return a->kernels == b->kernels && a->n_inputs == b->n_inputs && a->n_units == b->n_units &&
-           a->kind == b->kind && a->activation == b->activation &&
+           a->kind == b->kind && a->activation == b->activation && a->n_linear == b->n_linear &&
+           same_bytes(a->sharpness, b->sharpness,
+                      (a->activation == NN__RBF) * a->n_units * a->kernels->size) &&
            same_bytes(a->packed, b->packed, nn__packed_size(a) * a->kernels->size) &&
            same_bytes(a->by_unit.starts, b->by_unit.starts, n_starts * (int64_t)sizeof(int64_t)) &&
            same_bytes(a->by_unit.entries, b->by_unit.entries,
                       n_entries(a) * (int64_t)sizeof(nn__entry));
-}
-
-static void apply_transposed(const nn__layer *layer, const nn__tile *x, void *outputs)
-{
-    const nn__kernels *kernels = layer->kernels;
-    const int activation = (int)layer->activation;
-    if (layer->kind == NN__SPARSE_LAYER) {
-        kernels->sparse_transposed(x->values, layer->by_unit, layer->packed, layer->n_units,
-                                   outputs);
-        kernels->activate(activation, outputs, outputs, layer->n_units * x->rows);
-    } else {
-        kernels->dense_transposed(x->values, layer->packed, layer->n_inputs, layer->n_units,
-                                  activation, outputs);
-    }
-}
-
-/* The shared inputs and the biases first, for all the units at once. */
-static void apply_grouped(const nn__layer *layer, const nn__tile *x, void *outputs, int64_t stride)
-{
-    const nn__kernels *kernels = layer->kernels;
-    const int64_t n_units = layer->n_units / layer->n_groups;
-    const bool has_shared = layer->n_shared > 0;
-    nn__product product = {.rows = x->rows,
-                           .depth = layer->n_shared,
-                           .cols = layer->n_units,
-                           .a = x->values,
-                           .a_row_stride = x->stride,
-                           .a_depth_stride = 1,
-                           .b = nn__layer_panels(layer),
-                           .c = nn__row_major(kernels, outputs, stride),
-                           .has_bias = true,
-                           .rows_before_bias = layer->n_inputs - layer->n_shared};
-    if (has_shared)
-        kernels->multiply(&product);
-    product.depth = layer->n_inputs - layer->n_shared;
-    product.cols = n_units;
-    product.a_depth_stride = has_shared ? layer->n_groups : 1;
-    product.activation = (int)layer->activation;
-    product.accumulate = has_shared;
-    product.has_bias = !has_shared;
-    product.rows_before_bias = 0;
-    for (int64_t first = 0; first < layer->n_units; first += n_units) {
-        product.a = nn__at(kernels, x->values, nn__input_of(layer, first, layer->n_shared));
-        product.b.values =
-            nn__at(kernels, layer->packed, nn__packed_offset(layer, layer->n_shared, first));
-        product.c.values = nn__at(kernels, outputs, first);
-        kernels->multiply(&product);
-    }
-}
-
-void nn__layer_apply(const nn__layer *layer, const nn__tile *x, void *scratch, void *outputs,
-                     int64_t stride)
-{
-    const nn__kernels *kernels = layer->kernels;
-    const int activation = (int)layer->activation;
-    if (x->is_transposed) {
-        apply_transposed(layer, x, outputs);
-        return;
-    }
-    if (layer->kind == NN__GROUPED_LAYER) {
-        apply_grouped(layer, x, outputs, stride);
-        return;
-    }
-    if (x->values && layer->kind == NN__DENSE_LAYER) {
-        kernels->multiply(&(nn__product){.rows = x->rows,
-                                         .depth = layer->n_inputs,
-                                         .cols = layer->n_units,
-                                         .a = x->values,
-                                         .a_row_stride = x->stride,
-                                         .a_depth_stride = 1,
-                                         .b = nn__layer_panels(layer),
-                                         .c = nn__row_major(kernels, outputs, stride),
-                                         .activation = activation,
-                                         .has_bias = true});
-        return;
-    }
-    if (x->values)
-        kernels->sparse_units(x, layer->n_inputs, layer->by_unit, layer->packed, layer->n_units,
-                              scratch, outputs, stride);
-    else if (layer->kind == NN__SPARSE_LAYER)
-        kernels->sparse_both(x, layer->by_input, layer->packed, layer->n_units, outputs, stride);
-    else
-        kernels->sparse_rows(x, nn__layer_panels(layer), layer->n_inputs, layer->n_units, outputs,
-                             stride);
-    for (int64_t i = 0; activation != NN__IDENTITY && i < x->rows; i++) {
-        void *row = nn__at(kernels, outputs, i * stride);
-        kernels->activate(activation, row, row, layer->n_units);
-    }
 }
 
 /* ---- In a file ------------------------------------------------------------------------------ */
@@ -327,6 +252,18 @@ static void archive_groups(nn__archive *archive, nn__layer *layer)
         layer->n_inputs = layer->n_shared + n_own / layer->n_groups;
 }
 
+static void archive_sharpness(nn__archive *archive, nn__arena *arena, nn__layer *layer)
+{
+    if (archive->is_reading && nn__archive_ok(archive))
+        nn__layer_set_activation(arena, layer, NN__RBF);
+    for (int64_t j = 0; j < nn__n_activated(layer) && nn__archive_allocated(archive, arena); j++) {
+        double sharpness = nn__get(layer->kernels, layer->sharpness, j);
+        nn__archive_reals(archive, &sharpness, 1, 0, "sharpness");
+        if (archive->is_reading)
+            nn__put(layer->kernels, layer->sharpness, j, fmin(sharpness, FLT_MAX));
+    }
+}
+
 void nn__archive_layers(nn__archive *archive, nn__arena *arena, const nn__kernels *kernels,
                         int64_t n_inputs, int64_t *n_layers, nn__layer **layers)
 {
@@ -339,13 +276,17 @@ void nn__archive_layers(nn__archive *archive, nn__arena *arena, const nn__kernel
         if (archive->is_reading)
             *layer = (nn__layer){.kernels = kernels, .n_inputs = n_inputs, .n_groups = 1};
         nn__archive_integer(archive, &layer->activation, 0, NN__N_ACTIVATIONS - 1, "activation");
-        nn__archive_integer(archive, &layer->n_units, 1, NN__MAX_MLP_UNITS, "number of units");
+        nn__archive_integer(archive, &layer->n_linear, 0, NN__MAX_LINKS, "number of links");
+        nn__archive_integer(archive, &layer->n_units, layer->n_linear + 1, NN__MAX_MLP_UNITS,
+                            "number of units");
         nn__archive_integer(archive, &layer->kind, 0, NN__N_LAYER_KINDS - 1, "kind of layer");
         if (layer->kind == NN__SPARSE_LAYER && nn__archive_expect(archive, i == 0, "kind of layer"))
             archive_lists_by_unit(archive, arena, layer);
         if (layer->kind == NN__GROUPED_LAYER)
             archive_groups(archive, layer);
         nn__archive_weights(archive, arena, layer);
+        if (layer->activation == NN__RBF)
+            archive_sharpness(archive, arena, layer);
         n_inputs = layer->n_units;
     }
 }

@@ -12,13 +12,18 @@ enum { NN__DENSE_LAYER, NN__SPARSE_LAYER, NN__GROUPED_LAYER, NN__N_LAYER_KINDS }
  *
  * A grouped layer is dense layers side by side, each of whole panels of units. All read the first
  * `n_shared` values, and then values of their own: a run of the layer before or, in a first layer,
- * every n_groups-th of the encoder's. `n_inputs` counts those of one unit. */
+ * every n_groups-th of the encoder's. `n_inputs` counts those of one unit.
+ *
+ * The last `n_linear` units have no activation: they are an ELM's direct link. A radial unit takes
+ * its sharpness times |x|^2 from its sum, which then is -sharpness |x - centre|^2. */
 typedef struct nn__layer {
     const nn__kernels *kernels;
     int64_t kind, activation;
     int64_t n_inputs, n_units;
     int64_t n_groups, n_shared; /* 1 and 0 unless it is grouped */
+    int64_t n_linear;
     void *packed;
+    void *sharpness; /* if the units are radial: a real for each, in whole panels */
     nn__sparse by_unit, by_input;
 } nn__layer;
 
@@ -29,6 +34,9 @@ nn__layer nn__layer_create(nn__arena *arena, const nn__kernels *kernels, int64_t
 /* Sparse, with biases of 0. It takes over the lists, which are in `arena`. */
 nn__layer nn__layer_create_sparse(nn__arena *arena, const nn__kernels *kernels, int64_t n_inputs,
                                   int64_t n_units, nn__sparse by_unit);
+
+/* Radial units start with a sharpness of 0. */
+void nn__layer_set_activation(nn__arena *arena, nn__layer *layer, int64_t activation);
 
 /* Makes a dense layer a grouped one, unless there is only one group. */
 void nn__layer_set_groups(nn__layer *layer, int64_t n_groups, int64_t n_shared);
@@ -55,6 +63,12 @@ static inline int64_t nn__input_of(const nn__layer *layer, int64_t unit, int64_t
         return input;
     return layer->n_shared > 0 ? layer->n_shared + own * layer->n_groups + group
                                : group * layer->n_inputs + own;
+}
+
+/* The units that a caller counts as hidden ones. */
+static inline int64_t nn__n_activated(const nn__layer *layer)
+{
+    return layer->n_units - layer->n_linear;
 }
 
 /* The row of `packed` that holds the biases. */

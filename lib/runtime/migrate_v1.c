@@ -247,6 +247,7 @@ static void put_layers(nn__archive *out, const old_layers *layers, int64_t activ
     put_int(out, layers->count);
     for (int64_t i = 0; i < layers->count; i++) {
         put_int(out, i + 1 < layers->count ? activation : NN__IDENTITY);
+        put_int(out, 0); /* links */
         put(out, layers->of_each[i]);
     }
     nn__archive_close(out);
@@ -305,6 +306,7 @@ static void put_predictor(nn__archive *out, const old_model *m)
     put_real(out, m->elm.ridge);
     put(out, m->report);
     put_int(out, false); /* it had no validation scores */
+    put_int(out, false); /* and one ridge for all targets */
     nn__archive_close(out);
 }
 

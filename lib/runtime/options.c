@@ -11,9 +11,11 @@
 const char *const nn__task_names[] = {"classify", "regress", "multilabel", NULL};
 const char *const nn__precision_names[] = {"auto", "float32", "float64", NULL};
 const char *const nn__missing_names[] = {"error", "mean", "auto", NULL};
-const char *const nn__activation_names[] = {"identity", "sign", "tanh", "sigmoid", "relu", NULL};
+const char *const nn__activation_names[] = {"identity", "sign", "tanh", "sigmoid",
+                                            "relu",     "sine", "rbf",  NULL};
 const char *const nn__solver_names[] = {"auto", "svd", "gram", "gram8", NULL};
 static const char *const classify_only[] = {"classify", NULL};
+static const char *const mlp_activations[] = {"identity", "sign", "tanh", "sigmoid", "relu", NULL};
 static const char *const scales[] = {"standard", "none", NULL};
 static const char *const class_weights[] = {"none", "balanced", NULL};
 static const char *const inits[] = {"data", "normal", "uniform", NULL};
@@ -54,6 +56,7 @@ static const option table[] = {
 
     {KEY(hidden, ELM, "hidden units"), "auto", FROM(SIZES, 1, NN__MAX_ELM_UNITS), .most_sizes = 1},
     {KEY(activation, ELM, "the hidden units' function"), "tanh", AMONG(nn__activation_names)},
+    {KEY(keep, ELM, "how many of the best units stay"), "auto", FROM(INTEGER, 1, NN__MAX_ELM_UNITS)},
     {KEY(init, ELM, "how hidden weights are drawn"), "data", AMONG(inits)},
     {KEY(ridge, ELM, "the penalty on squared output weights"), "auto", FROM(REAL, 0, 1e100)},
     {KEY(solver, ELM, "the route to the output weights"), "auto", AMONG(nn__solver_names)},
@@ -62,7 +65,7 @@ static const option table[] = {
 
     {KEY(hidden, MLP, "the units of each hidden layer"), "auto", FROM(SIZES, 1, NN__MAX_MLP_UNITS),
      .most_sizes = NN__MAX_HIDDEN_LAYERS},
-    {KEY(activation, MLP, "the hidden units' function"), "relu", AMONG(nn__activation_names)},
+    {KEY(activation, MLP, "the hidden units' function"), "relu", AMONG(mlp_activations)},
     {KEY(batch_size, MLP, "rows in a step"), "auto", FROM(INTEGER, 1, INT32_MAX)},
     {KEY(optimizer, MLP, "the update rule"), "adam", AMONG(optimizers)},
     {KEY(learning_rate, MLP, "the size of a step"), "auto", FROM(REAL, 1e-100, 1e100)},

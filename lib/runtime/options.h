@@ -33,7 +33,7 @@ typedef struct nn__options {
     int64_t task, scale, precision, missing, class_weight, seed, threads, warmup_rows, series;
     nn__sizes hidden;
     int64_t activation;
-    int64_t init, solver, defer_solve;
+    int64_t keep, init, solver, defer_solve;
     double ridge, forgetting;
     int64_t epochs, batch_size, optimizer, schedule, shuffle, average, patience, warm_start,
         members, loss;

@@ -57,7 +57,10 @@ nn_status nn__require_plain(const nn__predictor *predictor, const char *option)
                             LLD(table->column), option);
         has_gaps |= table->flags[table->n_rows - 1] >= 0;
     }
-    if (tables->count == 0 && tables->n_members == 1)
+    if (predictor->layers->activation == NN__RBF)
+        return nn__fail(NN_ERROR_STATE,
+                        "radial units have no plain weights: for those, set another activation");
+    if (tables->count == 0 && tables->n_members == 1 && predictor->layers->n_linear == 0)
         return NN_OK;
     return nn__fail(NN_ERROR_STATE,
                     "the model has no plain weights, since it is more than layers on scaled "
@@ -149,7 +152,8 @@ bool nn__gains_by_transposing(const nn__predictor *predictor)
     /* A sparse layer transposes its inputs either way, but its many units are read again for
      * every few outputs. */
     const int64_t n_features = predictor->encoder.n_features;
-    if (predictor->encoder.tables.count > 0 || predictor->encoder.tables.n_members > 1)
+    if (predictor->encoder.tables.count > 0 || predictor->encoder.tables.n_members > 1 ||
+        predictor->layers->activation == NN__RBF)
         return false;
     if (predictor->layers->kind == NN__SPARSE_LAYER)
         return nn__n_outputs(predictor) < 32;

@@ -27,6 +27,12 @@ static inline int64_t nn__n_outputs(const nn__predictor *predictor)
     return nn__output_layer(predictor)->n_units;
 }
 
+/* Of the last hidden layer. */
+static inline int64_t nn__n_hidden(const nn__predictor *predictor)
+{
+    return nn__n_activated(nn__output_layer(predictor) - 1);
+}
+
 nn__predictor nn__predictor_copy(nn__arena *arena, const nn__predictor *predictor);
 
 /* The most units in a layer. */

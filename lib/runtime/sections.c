@@ -77,16 +77,20 @@ static bool has_shape_of(const nn__kind *kind, const nn__predictor *predictor)
     const bool is_mlp = kind->other_layer_kind == NN__GROUPED_LAYER;
     bool has =
         predictor->n_layers >= kind->fewest_layers && predictor->n_layers <= kind->most_layers &&
-        predictor->layers->n_units <= kind->most_units &&
+        nn__n_activated(predictor->layers) <= kind->most_units &&
         nn__output_layer(predictor)->activation == NN__IDENTITY &&
-        (is_mlp ||
-         (tables->n_members == 1 && tables->n_learnt == 0 && !predictor->encoder.is_compact));
+        (is_mlp || (tables->n_members == 1 && (tables->n_learnt == 0 || predictor->n_layers > 1) &&
+                    !predictor->encoder.is_compact));
+    NN__FOR_EACH_TABLE (table, tables)
+        has &= !is_mlp || table->kind != NN__NUMBER_TABLE || table->width % NN__CURVES == 0;
     for (int64_t i = 0; i < predictor->n_layers; i++) {
         const nn__layer *layer = &predictor->layers[i];
         const bool is_hidden = i < predictor->n_layers - 1;
         const bool is_grouped =
             is_hidden && tables->n_members > 1 && (i > 0 || tables->n_learnt > 0);
         has &= (layer->kind == NN__DENSE_LAYER || layer->kind == kind->other_layer_kind) &&
+               ((is_hidden && !is_mlp) ||
+                (layer->n_linear == 0 && layer->activation < NN__N_FUSED_ACTIVATIONS)) &&
                layer->n_groups == (is_grouped ? tables->n_members : 1) &&
                layer->n_shared == (is_grouped && i == 0 ? tables->n_shared : 0) &&
                (!is_hidden || tables->n_members == 1 ||
@@ -133,7 +137,8 @@ static void archive_curve(nn__archive *archive, nn__arena *arena, int64_t length
         nn__archive_bytes(archive, *curve, length * (int64_t)sizeof(double));
 }
 
-static void archive_report(nn__archive *archive, nn__arena *arena, nn__report *report)
+static void archive_report(nn__archive *archive, nn__arena *arena, int64_t n_outputs,
+                           nn__report *report)
 {
     nn__archive_integer(archive, &report->scale, 0, NN__SCALE_GIVEN, "scale");
     nn__archive_integer(archive, &report->missing, 0, NN__MISSING_AUTO, "missing");
@@ -142,7 +147,7 @@ static void archive_report(nn__archive *archive, nn__arena *arena, nn__report *r
     nn__archive_reals(archive, &report->ridge, 1, 0, "ridge");
     nn__archive_integer(archive, &report->rows_seen, 0, NN__MAX_COUNT, "number of rows");
     nn__archive_integer(archive, &report->solver, 0, NN__N_SOLVERS - 1, "solver");
-    nn__archive_integer(archive, &report->rank, -1, NN__MAX_ELM_UNITS + 1, "rank");
+    nn__archive_integer(archive, &report->rank, -1, NN__MAX_ELM_UNITS + NN__MAX_LINKS + 1, "rank");
     nn__archive_bytes(archive, &report->validation_error, sizeof(double));
     nn__archive_reals(archive, &report->weight_decay, 1, 0, "weight decay");
     nn__archive_integer(archive, &report->n_epochs, 0, INT32_MAX, "epochs");
@@ -151,6 +156,8 @@ static void archive_report(nn__archive *archive, nn__arena *arena, nn__report *r
     archive_curve(archive, arena, report->n_epochs, &report->updates);
     archive_curve(archive, arena, report->n_epochs, &report->validation_scores);
     nn__archive_expect(archive, report->losses || report->n_epochs == 0, "curve");
+    if (nn__archive_presence(archive, report->ridge_ratios, "ridge"))
+        nn__archive_new_reals(archive, arena, &report->ridge_ratios, n_outputs, 1, "ridge");
     nn__archive_close(archive);
 }
 
@@ -187,7 +194,7 @@ static void archive_fitted(nn__archive *archive, const nn__kind *kind, nn__fitte
                          output->intervals.state == NN__INTERVALS_READY))
         archive_intervals(archive, arena, predictor);
     if (nn__archive_require(archive, NN__REPORT_SECTION))
-        archive_report(archive, arena, &fitted->report);
+        archive_report(archive, arena, nn__n_outputs(predictor), &fitted->report);
 }
 
 /* The levels and the tables must agree on which columns are categories. */

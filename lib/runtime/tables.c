@@ -41,10 +41,11 @@ nn__tables nn__tables_copy(nn__arena *arena, const nn__tables *tables, int64_t s
 }
 
 /* A code past a table's keys has row 0, so a longer list of such codes changes nothing. */
-static bool table_equal(const nn__table *a, const nn__table *b)
+static bool table_equal(const nn__table *a, const nn__table *b, int64_t learnt_size)
 {
     bool same = a->column == b->column && a->kind == b->kind && a->n_rows == b->n_rows &&
-                a->missing == b->missing &&
+                a->missing == b->missing && a->width == b->width &&
+                memcmp(a->learnt, b->learnt, a->n_rows * a->width * learnt_size) == 0 &&
                 (a->kind == NN__CATEGORY_TABLE || a->n_keys == b->n_keys);
     for (int64_t row = 0; same && row < a->n_rows; row++)
         same = a->values[row] == b->values[row] && a->flags[row] == b->flags[row];
@@ -54,11 +55,11 @@ static bool table_equal(const nn__table *a, const nn__table *b)
     return same;
 }
 
-bool nn__tables_equal(const nn__tables *a, const nn__tables *b)
+bool nn__tables_equal(const nn__tables *a, const nn__tables *b, int64_t size)
 {
-    bool same = a->count == b->count && a->n_shared == b->n_shared;
+    bool same = a->count == b->count && a->n_members == b->n_members && a->n_shared == b->n_shared;
     for (int64_t k = 0; same && k < a->count; k++)
-        same = table_equal(&a->each[k], &b->each[k]);
+        same = table_equal(&a->each[k], &b->each[k], a->n_members * size);
     return same;
 }
 
@@ -93,7 +94,6 @@ static void archive_table(nn__archive *archive, nn__arena *arena, const nn__tabl
     nn__archive_integer(archive, &table->width, 0,
                         is_category ? NN__MAX_TABLE_WIDTH : is_number * NN__CURVES,
                         "width of a table");
-    nn__archive_expect(archive, !is_number || table->width % NN__CURVES == 0, "width of a table");
     const int64_t width = table->width * tables->n_members;
     if (archive->is_reading &&
         nn__archive_has(archive, 1, 4 * n_keys + n_rows * (12 + width * size), 1, "table"))

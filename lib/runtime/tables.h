@@ -4,7 +4,7 @@
 #include "kernels/lookup.h"
 #include "runtime/archive.h"
 
-/* The most knots of a number, and the learnt values of one that has any. A category may have more.
+/* The most knots of a number, and its most learnt values. A category may have more.
  */
 enum { NN__MAX_KNOTS = 82, NN__CURVES = 2, NN__MAX_TABLE_WIDTH = 8 };
 
@@ -15,8 +15,8 @@ void nn__table_resize(nn__arena *arena, nn__table *table, int64_t n_keys, int64_
 
 nn__tables nn__tables_copy(nn__arena *arena, const nn__tables *tables, int64_t size);
 
-/* Whether they give the same values, learnt ones aside. */
-bool nn__tables_equal(const nn__tables *a, const nn__tables *b);
+/* Whether they give the same values. */
+bool nn__tables_equal(const nn__tables *a, const nn__tables *b, int64_t size);
 
 /* NULL if the column has none. */
 nn__table *nn__find_table(const nn__tables *tables, int64_t column);

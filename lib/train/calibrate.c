@@ -215,7 +215,7 @@ nn_status nn__calibrate_on_rows(nn__job *job, const nn__predictor *predictor,
     const nn__workspace workspace = nn__workspace_create(arena, predictor, tile_rows, data->tiles);
     NN__TRY(arena->status);
 
-    const nn__rows rows = nn__sample_rows(data, &(nn__random){0}, 0, sample, n);
+    const nn__rows rows = nn__sample_rows(data, &(nn__random){0}, sample, n);
     for (int64_t first = 0; first < n; first += tile_rows) {
         nn__read(&reader, (nn__rows){sample, first, nn__min(tile_rows, n - first)});
         const nn__tile tile = nn__forward(predictor, predictor->n_layers, &reader.tile, &workspace);

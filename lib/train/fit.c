@@ -1,5 +1,4 @@
 /* nn_fit, nn_merge and nn_solve, for every kind of model. */
-#include "train/data/copies.h"
 #include "train/train.h"
 #include "train/training.h"
 
@@ -21,8 +20,6 @@ static nn_status start_and_fit(nn__job *job, nn__dataset data, bool creates_laye
     nn__fitted *fitted = job->fitted;
     fitted->report.rows_seen = data.x.rows;
     fitted->report.validation_error = NAN;
-    if (type->needs(job, &data, fitted->predictor.kernels->type).distinct_rows)
-        NN__TRY(nn__merge_copies(&job->scratch, &data));
     if (creates_layers)
         NN__TRY(type->create_layers(job, fitted, &data));
     NN__TRY(type->start(job, fitted));

@@ -13,12 +13,14 @@ typedef struct group {
 } group;
 
 /* Sets `groups` to the caller's, numbered from 0. */
-static nn_status number_groups(nn__arena *arena, const nn_matrix *given, int64_t n_rows,
+static nn_status number_groups(nn__arena *arena, const nn_matrix *given, const nn__dataset *data,
                                nn__likeness *groups)
 {
-    if (given->rows != n_rows)
+    const nn__rows rows = nn__rows_of(data);
+    const int64_t n_rows = rows.count;
+    if (given->rows != data->x.rows)
         return nn__fail(NN_ERROR_ARGUMENT, "groups has %lld values, but needs %lld",
-                        LLD(given->rows), LLD(n_rows));
+                        LLD(given->rows), LLD(data->x.rows));
     if (n_rows > INT32_MAX)
         return nn__fail(NN_ERROR_LIMIT, "groups has %lld values; the limit is %d", LLD(n_rows),
                         INT32_MAX);
@@ -26,11 +28,12 @@ static nn_status number_groups(nn__arena *arena, const nn_matrix *given, int64_t
     groups->groups = NN__NEW(arena, int32_t, n_rows);
     NN__TRY(arena->status);
     for (int64_t i = 0; i < n_rows; i++) {
+        const int64_t row = nn__row(rows, i);
         entries[i].value = (double)i;
-        if (!nn__load_integer(given->values, given->type, nn__offset(given, i, 0),
+        if (!nn__load_integer(given->values, given->type, nn__offset(given, row, 0),
                               &entries[i].index))
             return nn__fail(NN_ERROR_DATA, "groups has %g at row %lld, but they are whole numbers",
-                            nn__value(given, i, 0), LLD(i));
+                            nn__value(given, row, 0), LLD(row));
     }
     nn__sort_entries(entries, n_rows);
     for (int64_t i = 0; i < n_rows; i++) {
@@ -46,18 +49,19 @@ static nn_status place_groups(nn__arena *arena, const nn__dataset *data,
 {
     const int32_t *group_of =
         likeness->n_groups > 0 ? likeness->groups : NULL; /* or each row is one */
-    const int64_t n_groups = group_of ? likeness->n_groups : data->x.rows;
+    const nn__rows rows = nn__rows_of(data);
+    const int64_t n_groups = group_of ? likeness->n_groups : rows.count;
     const int64_t n_classes = nn__max(data->labels.count, 1);
     group *groups = NN__NEW(arena, group, n_groups);
     int64_t *order = NN__NEW(arena, int64_t, n_groups);
     uint8_t *group_places = NN__NEW(arena, uint8_t, n_groups);
     double *totals = NN__NEW(arena, double, 2 * n_classes);
     NN__TRY(arena->status);
-    for (int64_t i = 0; i < data->x.rows; i++) {
+    for (int64_t i = 0; i < rows.count; i++) {
         group *g = &groups[group_of ? group_of[i] : i];
-        if (nn__is_weighted(data) && nn__row_weight(data, i) == 0)
+        if (rows.count > data->n_weighted_rows && nn__row_weight(data, i) == 0)
             continue;
-        g->class = g->n_rows++ == 0 ? nn__class_of(data, i) : g->class;
+        g->class = g->n_rows++ == 0 ? nn__class_of(data, nn__row(rows, i)) : g->class;
         totals[g->class]++;
     }
     for (int64_t k = 0; k < n_groups; k++)
@@ -75,51 +79,58 @@ static nn_status place_groups(nn__arena *arena, const nn__dataset *data,
         group_places[order[k]] = (uint8_t)((start + (int64_t)(share * NN__PLACES)) % NN__PLACES);
         placed[g->class] += (double)g->n_rows;
     }
-    for (int64_t i = 0; i < data->x.rows; i++)
+    for (int64_t i = 0; i < rows.count; i++)
         places[i] = group_places[group_of ? group_of[i] : i];
     return NN_OK;
 }
 
 nn_status nn__make_folds(nn__job *job, const nn__encoder *encoder, const nn__dataset *data,
-                         nn__random *random, nn__folds *folds)
+                         int64_t most_compared, nn__random *random, nn__folds *folds)
 {
     NN__SCRATCH scratch = {0};
     const int64_t series = job->options->series;
     const bool is_given = job->context->groups.format && data->role == NN__FIT;
     nn__likeness likeness = {.is_series = series == NN__SERIES_YES && !is_given};
     if (is_given)
-        NN__TRY(number_groups(&scratch, &job->context->groups, data->x.rows, &likeness));
+        NN__TRY(number_groups(&scratch, &job->context->groups, data, &likeness));
     else if (series != NN__SERIES_YES)
-        NN__TRY(nn__find_likeness(&scratch, encoder, data, series == NN__SERIES_AUTO, &likeness));
+        NN__TRY(nn__find_likeness(&scratch, encoder, data, series == NN__SERIES_AUTO, most_compared,
+                                  &likeness));
 
     folds->kind = is_given                ? NN__BY_GROUPS
                   : likeness.is_series    ? NN__BY_BLOCKS
                   : likeness.n_groups > 0 ? NN__BY_COPIES
                                           : NN__BY_ROWS;
-    folds->places = NN__NEW(&job->scratch, uint8_t, data->x.rows);
+    folds->places = NN__NEW(&job->scratch, uint8_t, nn__rows_of(data).count);
     NN__TRY(job->scratch.status);
     return place_groups(&scratch, data, &likeness, random, folds->places);
+}
+
+static bool is_in_fold(uint8_t place, int64_t first, int64_t width)
+{
+    return (place + NN__PLACES - first) % NN__PLACES < width;
 }
 
 nn_status nn__split_rows(nn__arena *arena, const nn__folds *folds, const nn__dataset *data,
                          int64_t first, int64_t width, nn__split *split)
 {
-    *split = (nn__split){.rows = nn__list_rows(arena, data)};
+    const int64_t count = data->n_weighted_rows;
+    *split = (nn__split){nn__list_rows(arena, data), .n_trained = width > 0 ? 0 : count};
     int64_t *n_left = NN__NEW(arena, int64_t, nn__max(data->labels.count, 1));
     NN__TRY(arena->status);
     for (int pass = 0; pass < 2; pass++) {
-        for (int64_t k = split->n_trained; k < data->n_weighted_rows; k++) {
+        for (int64_t k = split->n_trained; k < count; k++) {
+            /* The first pass moves only rows that it has passed, so k is still a subset's place. */
             const int64_t row = split->rows[k];
-            const bool is_in_fold =
-                width > 0 && (folds->places[row] + NN__PLACES - first) % NN__PLACES < width;
-            if (pass == 0 ? is_in_fold : n_left[nn__class_of(data, row)] >= FEWEST_OF_A_CLASS)
+            if (pass == 0 ? is_in_fold(folds->places[data->subset ? k : row], first, width)
+                          : n_left[nn__class_of(data, row)] >= FEWEST_OF_A_CLASS)
                 continue;
-            if (pass == 0 && width > 0)
+            if (pass == 0)
                 n_left[nn__class_of(data, row)]++;
             split->rows[k] = split->rows[split->n_trained];
             split->rows[split->n_trained++] = row;
         }
     }
-    split->n_held = data->n_weighted_rows - split->n_trained;
+    split->n_held = count - split->n_trained;
     return NN_OK;
 }

@@ -7,14 +7,16 @@
 #include "train/job.h"
 
 enum { NN__PLACES = 240 }; /* most numbers of folds divide it */
+enum { NN__FOLDS = 5, NN__FOLD_WIDTH = NN__PLACES / NN__FOLDS }; /* where the choice is free */
 
 typedef struct nn__folds {
     int64_t kind;    /* NN__BY_* */
-    uint8_t *places; /* of each row */
+    uint8_t *places; /* of each of nn__rows_of */
 } nn__folds;
 
+/* Up to `most_compared` rows are searched for neighbours and copies. */
 nn_status nn__make_folds(nn__job *job, const nn__encoder *encoder, const nn__dataset *data,
-                         nn__random *random, nn__folds *folds);
+                         int64_t most_compared, nn__random *random, nn__folds *folds);
 
 /* The rows with a weight: first those to train on, then those held out. */
 typedef struct nn__split {

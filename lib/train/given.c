@@ -68,6 +68,8 @@ static nn_status replace_layer(const nn_model *model, int64_t index, const nn_ma
                                     : model->training->given.n_layers;
     if (predictor)
         NN__TRY(nn__require_plain(predictor, nn__kinds[model->kind].plain_option));
+    if (model->options.activation == NN__RBF)
+        return nn__fail_radial_given();
     if (model->categories.count > 0)
         return nn__fail(
             NN_ERROR_STATE,

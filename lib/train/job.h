@@ -22,6 +22,7 @@ typedef struct nn__job {
     nn__fitted *fitted; /* what the model will adopt if all goes well */
 
     bool is_stopped;      /* the callback asked to keep what has been learnt */
+    bool has_cut_rows;    /* and a pass has ended early for that */
     double fraction;      /* the last one reported */
     double fraction_past; /* the share of the work that came before what is now reported on */
 } nn__job;

@@ -17,8 +17,7 @@ typedef struct nn__needs {
     int64_t
         dense_units; /* of a first layer that is known to be dense, to refuse a huge one early */
     nn__encoding encoding;
-    bool distinct_rows; /* it judges itself by rows that it holds out */
-    bool warmup;        /* more rows would change what it chooses on the first ones */
+    bool warmup; /* more rows would change what it chooses on the first ones */
 } nn__needs;
 
 /* A new output is `sign` times the old output `output`. A sign of 0 is a class never seen. */
@@ -33,6 +32,7 @@ typedef struct nn__learner_type {
     int64_t state_size;
     bool resumes;          /* `start` can take up any predictor, so a serving model learns on */
     bool is_calibrated;    /* its scores are no logits until nn__calibrate has seen them */
+    bool learns_tables;    /* in a stream too */
     bool takes_validation; /* the caller's set */
     nn__needs (*needs)(const nn__job *job, const nn__dataset *data, int32_t precision);
 

@@ -7,7 +7,7 @@ static bool has_hidden_sizes(const nn__predictor *predictor, const nn__sizes *hi
 {
     bool same = hidden->count == predictor->n_layers - 1;
     for (int64_t i = 0; same && i < hidden->count; i++)
-        same = hidden->units[i] == predictor->layers[i].n_units;
+        same = hidden->units[i] == nn__n_activated(&predictor->layers[i]);
     return same;
 }
 
@@ -25,7 +25,10 @@ static const char *changed_structure(const nn__job *job)
         return "task";
     if (options->activation != predictor->layers->activation)
         return "activation";
-    if (options->hidden.count > 0 && !has_hidden_sizes(predictor, &options->hidden))
+    if (options->keep > 0 && options->keep != nn__n_activated(predictor->layers))
+        return "keep";
+    if (options->keep <= 0 && options->hidden.count > 0 &&
+        !has_hidden_sizes(predictor, &options->hidden))
         return "hidden";
     if (options->members > 0 && options->members != predictor->encoder.tables.n_members)
         return "members";
@@ -70,9 +73,13 @@ nn_status nn__plan_for(const nn__job *job, const nn__fitted *fitted, const nn__d
     const bool may_grow = !type->is_fixed || !type->is_fixed(fitted);
     const bool has_own_layers =
         fitted->report.scale != NN__SCALE_GIVEN && job->model->training->given.n_layers == 0;
-    *growth = (nn__growth){
-        data, &job->model->categories, .scales_columns = may_grow, .adds_levels = may_grow,
-        .adds_gaps = may_grow && has_own_layers && fitted->report.missing == NN__MISSING_AUTO};
+    *growth = (nn__growth){data,
+                           &job->model->categories,
+                           .scales_columns = may_grow,
+                           .adds_levels = may_grow,
+                           .flags_levels = !type->learns_tables,
+                           .adds_gaps = may_grow && has_own_layers &&
+                                        fitted->report.missing == NN__MISSING_AUTO};
     return nn__plan_growth(&fitted->predictor.encoder, growth);
 }
 

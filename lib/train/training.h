@@ -19,3 +19,8 @@ typedef struct nn__training {
 /* See nn_set_layer. `weights` and the column `biases` have been checked as views. */
 nn_status nn__model_set_layer(nn_model *model, int64_t index, const nn_matrix *weights,
                               const nn_matrix *biases);
+
+static inline nn_status nn__fail_radial_given(void)
+{
+    return nn__fail(NN_ERROR_OPTION, "radial units cannot be set by hand: set another activation");
+}

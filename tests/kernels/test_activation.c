@@ -32,7 +32,7 @@ static void check_activation(int activation, matrix z)
 
 static void activations_fill_any_length(void)
 {
-    for (int activation = 0; activation < NN__N_ACTIVATIONS; activation++) {
+    for (int activation = 0; activation < NN__N_FUSED_ACTIVATIONS; activation++) {
         for (int count = 1; count <= 65; count = next_length(count)) {
             begin_case("activation %d of %d values", activation, count);
             check_activation(activation, random_matrix(ROW_MAJOR, 1, count));
@@ -43,7 +43,7 @@ static void activations_fill_any_length(void)
 static void activations_are_accurate_at_every_scale(void)
 {
     const double scales[] = {1e-30, 1e-8, 1e-3, 0.3, 1, 3, 10, 30, 100, 1000, 1e30};
-    for (int activation = 0; activation < NN__N_ACTIVATIONS; activation++) {
+    for (int activation = 0; activation < NN__N_FUSED_ACTIVATIONS; activation++) {
         for (int s = 0; s < NN__COUNT(scales); s++) {
             begin_case("activation %d within %g", activation, scales[s]);
             const matrix z = filled_matrix(ROW_MAJOR, 1, 4000, 0);

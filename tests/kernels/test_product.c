@@ -15,7 +15,8 @@ static double slope(int activation, double f)
 
 static void check_product(int use, int rows, int depth, int cols)
 {
-    const int activation = use == FORWARD || use == BACKWARD ? (int)below(NN__N_ACTIVATIONS) : 0;
+    const int activation =
+        use == FORWARD || use == BACKWARD ? (int)below(NN__N_FUSED_ACTIVATIONS) : 0;
     begin_case("use %d, activation %d, %d x %d x %d", use, activation, rows, depth, cols);
     const matrix a = random_matrix(ROW_MAJOR, rows, depth);
     const matrix b =

@@ -33,7 +33,7 @@ static void dense_layers_agree(void)
     const int depths[] = {1, 3, 15, 16, 17, 31, 32, 35, 70, 1030};
     for (int d = 0; d < NN__COUNT(depths); d++)
         for (int cols = 1; cols <= 41; cols = next_length(cols))
-            check_dense_layer((d + cols) % NN__N_ACTIVATIONS, depths[d], cols);
+            check_dense_layer((d + cols) % NN__N_FUSED_ACTIVATIONS, depths[d], cols);
 }
 
 static void sparse_layers_agree(void)

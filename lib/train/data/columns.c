@@ -1,5 +1,6 @@
 #include "train/data/columns.h"
 
+#include "base/tune.h"
 #include "runtime/options.h"
 #include "train/data/knots.h"
 
@@ -11,11 +12,15 @@ enum { SAMPLE_CELLS = 1 << 17, FEWEST_SAMPLED = 128, MOST_SAMPLED = 2048, ROWS_P
  * all have curves, and from there each further column takes them from one. */
 enum { NO_CURVES_FROM = 256 };
 
+/* Beside effects, a category of more levels than this has flags only for those of at least that
+ * share of the rows. More flags give levels more ways to interact, and each costs an input. */
+enum { MOST_FLAGS = 32 };
+
 typedef struct fitting {
     nn__arena *arena, *scratch;
     const nn__dataset *data;
-    nn__encoding how;
-    int64_t size; /* of a learnt value */
+    nn__encoding how; /* with no members or effects if the rows do not allow them */
+    int64_t size;     /* of a learnt value */
     nn__encoder *encoder;
     nn__rows sample;
     nn__distribution distribution;
@@ -83,7 +88,14 @@ static void set_level_values(const nn__table *table, const int64_t *row_counts, 
     table->values[0] *= row_counts[0] > 0;
 }
 
-static nn_status fit_category(fitting *f, const nn__levels *levels, bool learns)
+static int64_t category_width(const fitting *f, int64_t n_levels)
+{
+    if (f->how.n_members > 0)
+        return nn__min(n_levels, n_levels > NN__FEW_LEVELS ? 6 : 4);
+    return f->how.all_effects || n_levels > MOST_FLAGS ? f->how.n_effects : 0;
+}
+
+static nn_status fit_category(fitting *f, const nn__levels *levels)
 {
     int64_t *counts = NN__NEW(f->scratch, int64_t, levels->count + 2);
     int64_t *row_counts = NN__NEW(f->scratch, int64_t, levels->count + 2);
@@ -97,9 +109,7 @@ static nn_status fit_category(fitting *f, const nn__levels *levels, bool learns)
     const int64_t fewest = n_seen[0] > NN__FEW_LEVELS ? 2 : 1;
     const int64_t n_rows = 1 + n_seen[fewest - 1];
     const bool is_binary = n_seen[0] == 2 && counts[0] == 0;
-    const int64_t width = learns && !is_binary && n_rows > 2
-                              ? nn__min(n_rows - 1, n_rows > NN__FEW_LEVELS + 1 ? 6 : 4)
-                              : 0;
+    const int64_t width = !is_binary && n_rows > 2 ? category_width(f, n_rows - 1) : 0;
     nn__table *table = add_table(f, (nn__table){levels->column, NN__CATEGORY_TABLE, .width = width},
                                  levels->count, n_rows);
     NN__TRY(f->arena->status);
@@ -114,9 +124,14 @@ static nn_status fit_category(fitting *f, const nn__levels *levels, bool learns)
             table->row_of_code[k - 2] = (int32_t)(row > 0 ? row : -counts[k]);
     }
     set_level_values(table, row_counts, is_binary);
-    for (int64_t row = 0; width == 0 && !is_binary && row < n_rows; row++)
+    const int64_t n_all = f->data->n_weighted_rows;
+    const int64_t fewest_flagged = width > 0 && f->how.n_members > 0 ? n_all
+                                   : width > 0 && n_rows - 1 > MOST_FLAGS
+                                       ? nn__ceil_div(n_all, MOST_FLAGS)
+                                       : 1;
+    for (int64_t row = 0; !is_binary && row < n_rows; row++)
         table->flags[row] =
-            row_counts[row] > 0 && row_counts[row] < f->data->n_weighted_rows ? new_flag(f) : -1;
+            row_counts[row] >= fewest_flagged && row_counts[row] < n_all ? new_flag(f) : -1;
     return NN_OK;
 }
 
@@ -133,17 +148,18 @@ static nn_status fit_number(fitting *f, int64_t col, const nn__statistics *colum
             (may_curve || column->nonzero_share >= NN__RARE_SHARE);
     if (bends)
         nn__distribution_read(d, &f->data->x, f->sample, col, column);
+    const bool is_learnt = f->how.n_members > 0;
     bends = bends && d->count > 2 && (may_curve || nn__is_crushed(d));
     if (!bends && !flags_gaps)
         return NN_OK;
 
     double knots[NN__MAX_KNOTS];
-    const int64_t n_knots =
-        bends ? nn__place_knots(
-                    d, nn__clamp(f->data->n_weighted_rows / ROWS_PER_KNOT, 4, NN__MAX_KNOTS - 2),
-                    knots)
-              : 0;
-    const int64_t width = bends && may_curve ? NN__CURVES : 0;
+    const int64_t n_rows = f->data->n_weighted_rows;
+    const int64_t most_knots = is_learnt || !may_curve
+                                   ? nn__clamp(n_rows / ROWS_PER_KNOT, 4, NN__MAX_KNOTS - 2)
+                                   : nn__clamp(n_rows / TUNE(kn_rows, 20), 4, TUNE(kn, 32));
+    const int64_t n_knots = bends ? nn__place_knots(d, most_knots, knots) : 0;
+    const int64_t width = !bends || !may_curve ? 0 : is_learnt ? NN__CURVES : 1;
     f->n_curves_left -= width > 0;
     nn__table *table =
         add_table(f, (nn__table){col, bends ? NN__NUMBER_TABLE : NN__GAP_TABLE, .width = width},
@@ -151,7 +167,9 @@ static nn_status fit_number(fitting *f, int64_t col, const nn__statistics *colum
     NN__TRY(f->arena->status);
     for (int64_t k = 0; k < n_knots; k++) {
         table->knots[k] = knots[k];
-        table->values[k] = nn__bend(d, knots[k]);
+        table->values[k] = is_learnt || TUNE(bend, 0) || nn__is_crushed(d)
+                               ? nn__bend(d, knots[k])
+                               : nn__encode_cell(f->encoder, col, knots[k]);
     }
     table->missing =
         flags_gaps ? (double)(table->n_rows - 1) : nn__locate(table, scaling->mean[col]);
@@ -188,7 +206,9 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
 
     /* Sparse rows stay sparse, and so have no learnt values. */
     const bool is_thin = nn__is_thin(entries, cols);
-    const bool learns = how.n_members > 0 && !is_thin;
+    how.n_members *= !is_thin;
+    how.n_effects *= !is_thin && cols <= NO_CURVES_FROM;
+    const bool has_curves = how.n_members > 0 || (how.n_effects > 0 && how.all_effects);
     const int64_t n_sampled = nn__min(nn__clamp(SAMPLE_CELLS / cols, FEWEST_SAMPLED, MOST_SAMPLED),
                                       data->n_weighted_rows);
     NN__SCRATCH scratch = {0};
@@ -199,10 +219,10 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
                  nn__type_size(precision),
                  encoder,
                  .distribution = nn__distribution_create(&scratch, n_sampled),
-                 .n_curves_left = learns * (NO_CURVES_FROM - cols)};
+                 .n_curves_left = has_curves * (NO_CURVES_FROM - cols)};
     int64_t *sample = NN__NEW(&scratch, int64_t, n_sampled);
     NN__TRY(scratch.status);
-    f.sample = nn__sample_rows(data, &(nn__random){0}, 0, sample, n_sampled);
+    f.sample = nn__sample_rows(data, &(nn__random){0}, sample, n_sampled);
     encoder->tables.each =
         NN__NEW(arena, nn__table,
                 nn__min(cols, categories->count + n_with_gaps + n_common + NO_CURVES_FROM));
@@ -211,7 +231,7 @@ nn_status nn__fit_tables(nn__arena *arena, const nn__dataset *data,
     for (int64_t j = 0; j < cols; j++) {
         const nn__levels *levels = nn__find_levels(categories, j);
         const nn__block *mark = scratch.newest;
-        NN__TRY(levels ? fit_category(&f, levels, learns)
+        NN__TRY(levels ? fit_category(&f, levels)
                        : fit_number(&f, j, &columns[j], how.scales && !is_thin));
         nn__arena_rewind(&scratch, mark);
         if (nn__n_values(encoder) > NN__MAX_VALUES)

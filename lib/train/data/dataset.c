@@ -152,6 +152,17 @@ nn__dataset nn__dataset_slice(const nn__dataset *data, int64_t first, int64_t co
     return slice;
 }
 
+nn__dataset nn__dataset_subset(const nn__dataset *data, const int64_t *rows, int64_t count)
+{
+    nn__dataset subset = *data;
+    subset.subset = rows;
+    subset.n_weighted_rows = count;
+    subset.total_weight = nn__is_weighted(data) ? 0 : (double)count;
+    for (int64_t i = 0; nn__is_weighted(data) && i < count; i++)
+        subset.total_weight += nn__row_weight(data, rows[i]);
+    return subset;
+}
+
 void nn__read_classes(const nn__dataset *data, nn__rows rows, int64_t *classes, double *weights)
 {
     const nn__dataset local = *data; /* or each store would force its fields to be reloaded */
@@ -193,20 +204,22 @@ void nn__read_targets(const nn__dataset *data, nn__rows rows, nn__target_scaler 
 int64_t *nn__list_rows(nn__arena *arena, const nn__dataset *data)
 {
     int64_t *rows = NN__NEW(arena, int64_t, data->n_weighted_rows);
-    const bool lists_all = data->n_weighted_rows == data->x.rows;
-    for (int64_t i = 0, count = 0; rows && i < data->x.rows; i++)
-        if (lists_all || nn__row_weight(data, i) > 0)
-            rows[count++] = i;
+    const nn__rows all = nn__rows_of(data);
+    for (int64_t i = 0, count = 0; rows && i < all.count; i++)
+        if (all.count == data->n_weighted_rows || nn__row_weight(data, i) > 0)
+            rows[count++] = nn__row(all, i);
     return rows;
 }
 
-nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t skipped,
-                         int64_t *sample, int64_t count)
+nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t *sample,
+                         int64_t count)
 {
-    nn__sample(random, skipped, data->n_weighted_rows, sample, count);
-    const bool has_gaps = data->n_weighted_rows < data->x.rows;
+    nn__sample(random, data->n_weighted_rows, sample, count);
+    const bool has_gaps = data->n_weighted_rows < nn__rows_of(data).count;
     for (int64_t row = 0, place = 0, k = 0; has_gaps && k < count; row++)
         if (nn__row_weight(data, row) > 0 && place++ == sample[k])
             sample[k++] = row;
+    for (int64_t k = 0; data->subset && k < count; k++)
+        sample[k] = data->subset[sample[k]];
     return (nn__rows){sample, 0, count};
 }

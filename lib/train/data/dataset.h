@@ -29,8 +29,11 @@ typedef struct nn__dataset {
     double *class_weights; /* one for each label, or NULL */
     double total_weight;
     int64_t n_weighted_rows; /* those whose weight is not 0 */
+    const int64_t *subset;   /* if set, it lists those, and the other rows do not count */
     nn__tile_kind tiles;     /* that the features are read into */
     double row_values;       /* about how many values such a tile stores for a row */
+    double reach;            /* about the largest of them */
+    const struct nn__out_of_fold *out_of_fold; /* what an ELM reads for some values, or NULL */
 } nn__dataset;
 
 /* Checks the shapes, the targets and the weights; the features' values are left to their reader.
@@ -39,6 +42,15 @@ nn_status nn__dataset_open(nn__arena *arena, const nn_matrix *x, const nn_matrix
                            nn__labels known, const nn__weighting *weighting, nn__dataset *data);
 
 nn__dataset nn__dataset_slice(const nn__dataset *data, int64_t first, int64_t count);
+
+/* Of rows that have a weight. It borrows the list, and cannot be sliced. */
+nn__dataset nn__dataset_subset(const nn__dataset *data, const int64_t *rows, int64_t count);
+
+/* Those to go through: a subset's, or else all. */
+static inline nn__rows nn__rows_of(const nn__dataset *data)
+{
+    return (nn__rows){data->subset, 0, data->subset ? data->n_weighted_rows : data->x.rows};
+}
 
 static inline int64_t nn__dataset_outputs(const nn__dataset *data)
 {
@@ -64,6 +76,6 @@ void nn__read_targets(const nn__dataset *data, nn__rows rows, nn__target_scaler 
 /* The rows whose weight is not 0. */
 int64_t *nn__list_rows(nn__arena *arena, const nn__dataset *data);
 
-/* Fills `sample` with `count` of those rows, spread evenly over all but the first `skipped`. */
-nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t skipped,
-                         int64_t *sample, int64_t count);
+/* Fills `sample` with `count` of those rows, spread evenly over all. */
+nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t *sample,
+                         int64_t count);

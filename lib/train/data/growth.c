@@ -91,10 +91,11 @@ nn_status nn__plan_growth(const nn__encoder *encoder, nn__growth *growth)
     return NN_OK;
 }
 
-/* Returns the new row of a category, with a flag unless the table has learnt values. */
-static int32_t add_row(nn__table *table, nn__tables *tables)
+/* Returns the new row of a category, with a flag unless it will learn values of its own. */
+static int32_t add_row(const nn__growth *growth, nn__table *table, nn__tables *tables)
 {
-    table->flags[table->n_rows] = table->width == 0 ? (int32_t)tables->n_shared++ : -1;
+    table->flags[table->n_rows] =
+        table->width == 0 || growth->flags_levels ? (int32_t)tables->n_shared++ : -1;
     return (int32_t)table->n_rows++;
 }
 
@@ -115,10 +116,11 @@ static nn_status grow_category(nn__arena *arena, const nn__growth *growth, const
         if (nn__row_weight(data, i) == 0 || cell == NN_UNSEEN || nn__locate(table, cell) > 0)
             continue;
         if (isnan(cell)) {
-            table->missing = growth->adds_gaps ? add_row(table, tables) : 0;
+            table->missing = growth->adds_gaps ? add_row(growth, table, tables) : 0;
         } else if (growth->adds_levels) {
             int32_t *row = &table->row_of_code[(int64_t)cell];
-            *row = *row < 0 || table->n_rows <= NN__FEW_LEVELS ? add_row(table, tables) : -1;
+            *row =
+                *row < 0 || table->n_rows <= NN__FEW_LEVELS ? add_row(growth, table, tables) : -1;
         }
     }
     return NN_OK;

@@ -9,6 +9,7 @@ typedef struct nn__growth {
     const nn__dataset *data;
     const nn__categories *categories;
     bool scales_columns, adds_levels, adds_gaps;
+    bool flags_levels; /* even where the table has learnt values, which stay as they are */
 } nn__growth;
 
 /* Checks the rows, and clears those of the growth's flags that they give no work. With `adds_gaps`,

@@ -20,8 +20,8 @@ static const double copy_share = 1.0 / 3;
 
 typedef struct sketcher {
     const nn__encoder *encoder;
-    const nn__dataset *data;
-    nn__encoder shared; /* the encoder without its learnt values */
+    const nn__dataset *data; /* the rows that are compared */
+    nn__encoder shared;      /* the encoder without its learnt values */
     nn__reader reader;
     float *signs; /* of each shared value; 0 leaves it out */
     int64_t n_dimensions;
@@ -119,7 +119,7 @@ static bool looks_like_a_series(const nn__dataset *data, const nn__neighbours *n
 {
     /* In a table that is sorted by something, the nearest row is near in order but seldom adjacent.
      */
-    const int64_t window = nn__clamp(data->x.rows / 200, 1, 20);
+    const int64_t window = nn__clamp(nn__rows_of(data).count / 200, 1, 20);
     int64_t n_adjacent = 0;
     for (int64_t p = 0; p < count; p++)
         n_adjacent += llabs((int64_t)n->nearest_row[p] - n->own_row[p]) <= window;
@@ -194,23 +194,23 @@ static int64_t choose_anchors(sketcher *s, nn__rows sample, double gap, float *a
 }
 
 static nn_status group_copies(nn__arena *arena, sketcher *s, nn__neighbours *n, double gap,
-                              nn__likeness *likeness)
+                              nn__rows all, nn__likeness *likeness)
 {
     const nn__dataset *data = s->data;
     const int64_t n_sampled = nn__min(data->n_weighted_rows, MOST_ANCHORS);
     int64_t *sample = NN__NEW(arena, int64_t, n_sampled);
     float *anchors = NN__NEW(arena, float, n_sampled *DIMENSIONS);
-    likeness->groups = NN__NEW(arena, int32_t, data->x.rows);
+    likeness->groups = NN__NEW(arena, int32_t, all.count);
     NN__TRY(arena->status);
-    const int64_t n_anchors = choose_anchors(
-        s, nn__sample_rows(data, &(nn__random){1}, 0, sample, n_sampled), gap, anchors);
+    const int64_t n_anchors =
+        choose_anchors(s, nn__sample_rows(data, &(nn__random){1}, sample, n_sampled), gap, anchors);
     if (n_anchors < nn__max(FEWEST_GROUPS, 5 * data->labels.count))
         return NN_OK;
 
     likeness->n_groups = n_anchors;
-    for (int64_t first = 0; first < data->x.rows; first += TILE_ROWS) {
-        const int64_t count = nn__min(TILE_ROWS, data->x.rows - first);
-        sketch(s, (nn__rows){NULL, first, count});
+    for (int64_t first = 0; first < all.count; first += TILE_ROWS) {
+        const int64_t count = nn__min(TILE_ROWS, all.count - first);
+        sketch(s, (nn__rows){all.index, first, count});
         set_points(s, count, n);
         nn__training_for(NN_F32)->meet_rows(n, anchors, n_anchors, 0);
         for (int64_t p = 0; p < count; p++)
@@ -220,9 +220,18 @@ static nn_status group_copies(nn__arena *arena, sketcher *s, nn__neighbours *n, 
 }
 
 nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const nn__dataset *data,
-                            bool may_be_series, nn__likeness *likeness)
+                            bool may_be_series, int64_t most_rows, nn__likeness *likeness)
 {
     *likeness = (nn__likeness){0};
+    const nn__rows all = nn__rows_of(data);
+    nn__dataset thinned;
+    if (data->n_weighted_rows > most_rows) {
+        int64_t *kept = NN__NEW(arena, int64_t, most_rows);
+        NN__TRY(arena->status);
+        thinned = nn__dataset_subset(
+            data, nn__sample_rows(data, &(nn__random){2}, kept, most_rows).index, most_rows);
+        data = &thinned;
+    }
     sketcher s;
     int64_t n_columns = 0;
     nn__neighbours *n = NN__NEW(arena, nn__neighbours, 1);
@@ -231,21 +240,25 @@ nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const 
         return NN_OK;
 
     int64_t rows[NN__POINTS];
-    const nn__rows sample = nn__sample_rows(data, &(nn__random){0}, 0, rows,
-                                            nn__min(data->n_weighted_rows, NN__POINTS));
+    const nn__rows sample =
+        nn__sample_rows(data, &(nn__random){0}, rows, nn__min(data->n_weighted_rows, NN__POINTS));
     sketch(&s, sample);
     set_points(&s, sample.count, n);
-    for (int64_t p = 0; p < sample.count; p++)
-        n->own_row[p] = (int32_t)(rows[p] & INT32_MAX);
-    for (int64_t first = 0; first < data->x.rows; first += TILE_ROWS) {
-        const int64_t count = nn__min(TILE_ROWS, data->x.rows - first);
-        sketch(&s, (nn__rows){NULL, first, count});
+    const nn__rows compared = nn__rows_of(data);
+    for (int64_t p = 0, place = 0; p < sample.count; p++) {
+        while (nn__row(compared, place) != rows[p])
+            place++;
+        n->own_row[p] = (int32_t)(place & INT32_MAX);
+    }
+    for (int64_t first = 0; first < compared.count; first += TILE_ROWS) {
+        const int64_t count = nn__min(TILE_ROWS, compared.count - first);
+        sketch(&s, (nn__rows){compared.index, first, count});
         nn__training_for(NN_F32)->meet_rows(n, s.sketches, count, (int32_t)(first & INT32_MAX));
     }
 
     likeness->is_series = may_be_series && looks_like_a_series(data, n, sample.count);
     const double gap = likeness->is_series ? 0 : find_gap(n, sample.count, n_columns);
     return gap > 0 && copies_by_chance(&s, sample) < copy_share / 4
-               ? group_copies(arena, &s, n, gap, likeness)
+               ? group_copies(arena, &s, n, gap, all, likeness)
                : NN_OK;
 }

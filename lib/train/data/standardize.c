@@ -65,7 +65,7 @@ static nn_status trim(nn__arena *arena, nn__measuring measuring, nn__statistics 
     bool *is_active = NN__NEW(arena, bool, cols);
     nn__statistics *inner = NN__NEW(arena, nn__statistics, cols);
     NN__TRY(arena->status);
-    measuring.rows = nn__sample_rows(measuring.data, &(nn__random){0}, 0, sample, n_rows);
+    measuring.rows = nn__sample_rows(measuring.data, &(nn__random){0}, sample, n_rows);
     measuring.low = low;
     measuring.high = high;
 
@@ -165,15 +165,22 @@ nn_status nn__fit_encoder(nn__arena *arena, nn__team *team, nn__dataset *data,
     if (how.centers)
         NN__TRY(trim(&scratch, measuring, trimmed));
 
+    const nn__scaling *scaling = &encoder->scaling;
     bool has_gaps = false;
+    data->reach = 1;
     for (int64_t j = 0; j < cols; j++) {
         if (nn__find_levels(categories, j))
             continue;
-        set_column(&encoder->scaling, j, &whole[j], &trimmed[j], data->x.type, how);
+        set_column(scaling, j, &whole[j], &trimmed[j], data->x.type, how);
         has_gaps |= whole[j].gap_share > 0;
+        data->reach =
+            fmax(data->reach, fmin(farthest(&whole[j], scaling->center[j]) * scaling->gain[j],
+                                   outlier_limit + 2));
     }
     NN__TRY(nn__fit_tables(arena, data, categories, whole, how, precision, encoder));
     nn__encoder_list_filled(encoder);
+    if (encoder->tables.count > 0)
+        data->reach = fmax(data->reach, outlier_limit);
 
     /* The statistics leave out rows of no weight, but those are read too. */
     const nn_status without_gaps = has_gaps || data->n_weighted_rows < data->x.rows

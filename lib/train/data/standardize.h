@@ -15,6 +15,8 @@ typedef struct nn__encoding {
     bool is_plain;     /* no tables, unless there are categories or gaps to learn */
     bool compacts;     /* sparse rows get no values for the columns that they never use */
     int64_t n_members; /* that learn values of their own, or 0 */
+    int64_t n_effects; /* for one that instead fits effects: how many a large category has */
+    bool all_effects;  /* then numbers and small categories have one too */
     int64_t missing;   /* the option */
 } nn__encoding;
 

@@ -122,7 +122,7 @@ nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__ba
 
 nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
 {
-    const nn__factor *damped = &nn__elm_of(fitted)->damped;
+    const nn__factor *damped = nn__elm_of(fitted)->damped;
     const int64_t n = damped->grid.rows;
     *basis = (nn__basis){NN__DAMPED_BASIS, .size = n, .weight = nn__elm_of(fitted)->weight,
                          .damped = damped};
@@ -135,6 +135,19 @@ nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__
             nn__grid_row(basis->right_sides, t)[i] = -nn__grid_row(damped->grid, i)[n + t];
     }
     return NN_OK;
+}
+
+nn__basis nn__basis_copy_solver(nn__arena *arena, const nn__basis *basis)
+{
+    nn__basis copy = {basis->kind, basis->size, .right_sides = basis->right_sides,
+                      .weight = basis->weight};
+    const nn__grid sides = basis->right_sides;
+    copy.diagonal = nn__duplicate(arena, basis->diagonal, basis->size, sizeof(double));
+    copy.off_diagonal = nn__duplicate(arena, basis->off_diagonal, basis->size, sizeof(double));
+    copy.right_sides.values =
+        nn__duplicate(arena, sides.values, sides.rows * sides.stride, sizeof(double));
+    copy.target_means = nn__duplicate(arena, basis->target_means, sides.rows, sizeof(double));
+    return copy;
 }
 
 enum { WHITENED_ROWS = 96 };
@@ -182,7 +195,8 @@ nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *b
     return NN_OK;
 }
 
-nn_status nn__basis_solve(nn__arena *arena, const nn__basis *basis, double ridge, nn__grid solution)
+nn_status nn__basis_solve(nn__arena *arena, const nn__basis *basis, double ridge,
+                          const double *ratios, nn__grid solution)
 {
     const int64_t first = basis->means ? 1 : 0;
     const nn__grid coordinates = nn__grid_create(arena, solution.rows, basis->size);
@@ -191,7 +205,8 @@ nn_status nn__basis_solve(nn__arena *arena, const nn__basis *basis, double ridge
     for (int64_t t = 0; t < solution.rows; t++)
         for (int64_t k = 0; k < basis->size; k++)
             nn__grid_row(coordinates, t)[k] =
-                nn__grid_row(basis->right_sides, t)[k] / (basis->diagonal[k] + ridge);
+                nn__grid_row(basis->right_sides, t)[k] /
+                (basis->diagonal[k] + ridge * (ratios ? ratios[t] : 1));
 
     nn__grid_multiply(NULL, coordinates, basis->singular_vectors, damped);
     for (int64_t t = 0; t < solution.rows; t++) {

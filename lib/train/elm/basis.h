@@ -30,11 +30,14 @@ nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__ba
 /* From the damped factor. T is the identity, and holds the ridge already. */
 nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis);
 
+/* A copy that can solve, but no longer project. */
+nn__basis nn__basis_copy_solver(nn__arena *arena, const nn__basis *basis);
+
 /* Sets `coordinates` to those of design rows, which it overwrites. */
 nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *basis, nn__grid rows,
                             int64_t n_unknowns, nn__grid *coordinates);
 
 /* The pseudo-inverse solution, damped as s / (s^2 + ridge), from singular vectors. It has a row
- * [bias, weights] for each target. */
+ * [bias, weights] for each target, whose ridge is multiplied by `ratios` if they are set. */
 nn_status nn__basis_solve(nn__arena *arena, const nn__basis *basis, double ridge,
-                          nn__grid solution);
+                          const double *ratios, nn__grid solution);

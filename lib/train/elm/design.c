@@ -1,5 +1,7 @@
 #include "train/elm/design.h"
 
+#include "train/elm/study.h"
+
 #include <math.h>
 
 struct nn__design_worker {
@@ -77,14 +79,31 @@ static void weigh(const nn__design *design, nn__rows rows, double *weights, nn__
     }
 }
 
+/* Overwrites the columns from `first` for the rows that have a row of `values`. */
+static void put_out_of_fold(const nn__out_of_fold *known, nn__grid values, nn__rows rows,
+                            const nn__kernels *kernels, void *first, int64_t stride)
+{
+    for (int64_t i = 0; values.rows > 0 && i < rows.count; i++) {
+        const int64_t place = nn__place_in_study(known, nn__row(rows, i));
+        for (int64_t j = 0; place < values.rows && j < values.cols; j++)
+            nn__put(kernels, first, i * stride + j, nn__grid_row(values, place)[j]);
+    }
+}
+
 void nn__design_tile(const nn__design *design, int worker, nn__rows rows, void *tile,
                      int64_t stride)
 {
     const nn__predictor *predictor = design->predictor;
     const nn__kernels *kernels = design->kernels;
     nn__design_worker self = design->workers[worker];
+    const nn__out_of_fold *known = design->data->out_of_fold;
 
     nn__read(&self.reader, rows);
+    if (known && known->effects.rows > 0)
+        put_out_of_fold(
+            known, known->effects, rows, predictor->kernels,
+            nn__at(predictor->kernels, self.reader.tile.values, predictor->encoder.tables.n_shared),
+            self.reader.tile.stride);
     if (kernels == predictor->kernels) {
         nn__layer_apply(predictor->layers, &self.reader.tile, self.workspace.scratch,
                         nn__at(kernels, tile, 1), stride);
@@ -93,6 +112,9 @@ void nn__design_tile(const nn__design *design, int worker, nn__rows rows, void *
         nn__copy_tile(predictor->kernels, &hidden, design->n_unknowns - 1, kernels,
                       nn__at(kernels, tile, 1), stride);
     }
+    if (known)
+        put_out_of_fold(known, known->scores, rows, kernels,
+                        nn__at(kernels, tile, design->n_unknowns - known->scores.cols), stride);
     for (int64_t i = 0; i < rows.count; i++)
         nn__put(kernels, tile, i * stride, 1);
     nn__read_targets(design->data, rows, predictor->output.targets, kernels,

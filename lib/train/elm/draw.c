@@ -1,85 +1,30 @@
-/* A hidden layer drawn with the data in view. Every unit passes through or between training rows,
- * and is of one of three sorts:
+/* A unit that is drawn with the data in view passes through or between rows, and is of one sort:
  *
- *   a few random features, at a random steepness;
- *   where features are few, a direction in which a pilot fit says that the targets change;
- *   where they are many, some of those in which two rows with different targets differ. */
+ *   a few random inputs, at a random steepness;
+ *   where inputs are few, a direction in which the pilot says that the targets change;
+ *   where they are many, some of those in which two rows with different targets differ;
+ *   radial, around a point between two rows that lie close together. */
 #include "train/elm/draw.h"
 
-#include "train/elm/pilot.h"
-
-#include <math.h>
+#include "base/tune.h"
 
 /* Each of these buys better units with a slower draw, or a slower layer. */
 enum {
-    POOL_ROWS = 1024,       /* the rows that the draws look at */
-    FAN_IN = 32,            /* the most features that are not 0 for a unit, in a typical row */
+    FAN_IN = 32,            /* the most inputs that are not 0 for a unit, in a typical row */
     MOST_ENTRIES = 1 << 22, /* bounds the fan-in on very sparse data */
-    PILOT_FEATURES = 127,   /* the most for which a pilot is fitted */
-    PILOT_TARGETS = 256,
-    MIXED_SLOPES = 4, /* the pilot's gradients in one unit */
-    SPREAD_ROWS = 16, /* that set a unit's steepness */
-    CANDIDATES = 4,   /* for a row's partner, found in at most MOST_TRIES */
+    MIXED_SLOPES = 2,       /* of other rows, in one unit */
+    SPREAD_ROWS = 16,       /* that set a unit's steepness */
+    CANDIDATES = 4,         /* for a row's partner, found in at most MOST_TRIES */
     MOST_TRIES = 64
 };
 
-typedef struct drawing {
-    const nn__encoder *encoder;
-    nn__random *random;
-    int64_t n_all_rows, n_rows; /* of the data, and of the pool */
-    nn__sparse rows;            /* scaled */
-    nn__grid targets, slopes;
-    int64_t n_varying; /* features that are not constant */
-    double density;    /* the share of those that are not 0 in a row */
-    int64_t most_inputs;
-    int64_t *features;     /* all of them, in an order that keeps changing */
-    nn__entry *difference; /* of two rows */
-} drawing;
-
-/* A flag always does. */
-static bool varies(const drawing *d, int64_t value)
+static int64_t any_row(const nn__pool *d)
 {
-    return value >= d->encoder->n_features || nn__column_varies(d->encoder, value);
-}
-
-static nn_status open_drawing(nn__arena *arena, nn__fitted *fitted, const nn__dataset *data,
-                              int64_t n_units, drawing *d)
-{
-    const nn__predictor *predictor = &fitted->predictor;
-    const nn__kernels *doubles = nn__kernels_for(NN_F64);
-    const int64_t n_features = nn__n_values(&predictor->encoder);
-    *d = (drawing){.encoder = &predictor->encoder, .random = &fitted->learner->random};
-    d->n_all_rows = data->n_weighted_rows;
-    d->n_rows = nn__min(data->n_weighted_rows, POOL_ROWS);
-    if (data->tiles != NN__SPARSE_TILES)
-        d->n_rows = nn__min(d->n_rows, nn__max(MOST_ENTRIES / n_features, 16));
-    int64_t *sample = NN__NEW(arena, int64_t, d->n_rows);
-    nn__reader reader =
-        nn__reader_create(arena, &data->x, doubles, d->encoder, d->n_rows, NN__SPARSE_TILES);
-    d->targets = nn__grid_create(arena, d->n_rows, nn__dataset_outputs(data));
-    d->features = NN__NEW(arena, int64_t, n_features);
-    d->difference = NN__NEW(arena, nn__entry, n_features);
-    NN__TRY(arena->status);
-
-    const nn__rows rows = nn__sample_rows(data, d->random, 0, sample, d->n_rows);
-    nn__read(&reader, rows);
-    nn__read_targets(data, rows, predictor->output.targets, doubles, d->targets.values,
-                     d->targets.stride);
-    d->rows = reader.tile.sparse;
-    for (int64_t j = 0; j < n_features; j++) {
-        d->features[j] = j;
-        d->n_varying += varies(d, j);
-    }
-    const double n_values = (double)(d->n_rows * nn__max(d->n_varying, 1));
-    d->density = fmax((double)d->rows.starts[d->n_rows], 1) / n_values;
-    d->most_inputs =
-        (int64_t)fmin(FAN_IN / d->density, fmax((double)MOST_ENTRIES / (double)n_units, FAN_IN));
-    d->most_inputs = nn__clamp(d->n_varying, 1, d->most_inputs);
-    return NN_OK;
+    return nn__random_below(d->random, d->targets.rows);
 }
 
 /* The unit's weights times a row of the pool. */
-static double project(const drawing *d, const nn__entry *unit, int64_t n_inputs, int64_t row)
+static double project(const nn__pool *d, const nn__entry *unit, int64_t n_inputs, int64_t row)
 {
     const nn__entry *value = d->rows.entries + d->rows.starts[row];
     const nn__entry *end = d->rows.entries + d->rows.starts[row + 1];
@@ -93,12 +38,15 @@ static double project(const drawing *d, const nn__entry *unit, int64_t n_inputs,
     return sum;
 }
 
-/* The three draws fill `unit` and `bias`, and return the number of inputs. */
-static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bias)
+/* The three draws of other than radial units fill `unit` and `bias`, and return the number of
+ * inputs. */
+static int64_t draw_through_a_row(const nn__pool *d, int64_t most_inputs, nn__entry *unit,
+                                  double *bias)
 {
-    const int64_t n_features = nn__n_values(d->encoder);
-    const double fewest = fmin(1 / d->density, (double)d->most_inputs);
-    const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)d->most_inputs + 1);
+    const nn__encoder *encoder = &d->predictor->encoder;
+    const int64_t n_features = nn__n_values(encoder);
+    const double fewest = fmin(1 / d->density, (double)most_inputs);
+    const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)most_inputs + 1);
     const double steepness =
         nn__random_scale(d->random, 0.5, 4) / sqrt(fmax((double)wanted * d->density, 1));
 
@@ -106,20 +54,20 @@ static int64_t draw_through_a_row(const drawing *d, nn__entry *unit, double *bia
     int64_t count = 0;
     for (int64_t i = 0, n_varying = 0; i < n_features && n_varying < wanted; i++) {
         const int64_t pick = i + nn__random_below(d->random, n_features - i);
-        const int64_t feature = d->features[pick];
-        d->features[pick] = d->features[i];
-        d->features[i] = feature;
-        if (varies(d, feature) || count - n_varying < wanted)
+        const int64_t feature = d->inputs[pick];
+        d->inputs[pick] = d->inputs[i];
+        d->inputs[i] = feature;
+        if (nn__value_varies(encoder, feature) || count - n_varying < wanted)
             unit[count++] = (nn__entry){feature, steepness * nn__random_normal(d->random)};
-        n_varying += varies(d, feature);
+        n_varying += nn__value_varies(encoder, feature);
     }
     nn__sort_entries(unit, count);
-    *bias = -project(d, unit, count, nn__random_below(d->random, d->n_rows));
+    *bias = -project(d, unit, count, any_row(d));
     return count;
 }
 
 /* Sets d->difference to row b less row a, and returns its squared length. */
-static double subtract_rows(const drawing *d, int64_t a, int64_t b, int64_t *count)
+static double subtract_rows(const nn__pool *d, int64_t a, int64_t b, int64_t *count)
 {
     const nn__entry *entries = d->rows.entries;
     const int64_t a_end = d->rows.starts[a + 1];
@@ -139,12 +87,12 @@ static double subtract_rows(const drawing *d, int64_t a, int64_t b, int64_t *cou
 }
 
 /* Of a few rows whose targets differ from row a's, the one towards which they change fastest. */
-static int64_t choose_partner(const drawing *d, int64_t a)
+static int64_t choose_partner(const nn__pool *d, int64_t a)
 {
     int64_t best = a;
     double best_slope = 0;
     for (int tries = 0, n_found = 0; tries < MOST_TRIES && n_found < CANDIDATES; tries++) {
-        const int64_t b = nn__random_below(d->random, d->n_rows);
+        const int64_t b = any_row(d);
         double change = 0;
         for (int64_t t = 0; t < d->targets.cols; t++)
             change += fabs(nn__grid_row(d->targets, a)[t] - nn__grid_row(d->targets, b)[t]);
@@ -161,15 +109,16 @@ static int64_t choose_partner(const drawing *d, int64_t a)
     return best;
 }
 
-static int64_t draw_between_rows(const drawing *d, nn__entry *unit, double *bias)
+static int64_t draw_between_rows(const nn__pool *d, int64_t most_inputs, nn__entry *unit,
+                                 double *bias)
 {
-    const int64_t a = nn__random_below(d->random, d->n_rows);
+    const int64_t a = any_row(d);
     const int64_t b = choose_partner(d, a);
     int64_t n_different = 0;
     subtract_rows(d, a, b, &n_different);
 
     /* A random choice of the features in which they differ, kept in order. */
-    const int64_t wanted = nn__min(n_different, d->most_inputs);
+    const int64_t wanted = nn__min(n_different, most_inputs);
     double square = 0;
     for (int64_t k = 0, count = 0; count < wanted; k++) {
         if (nn__random_below(d->random, n_different - k) < wanted - count) {
@@ -178,7 +127,7 @@ static int64_t draw_between_rows(const drawing *d, nn__entry *unit, double *bias
         }
     }
     if (!(square > 1e-12 && square < 1e12))
-        return draw_through_a_row(d, unit, bias);
+        return draw_through_a_row(d, most_inputs, unit, bias);
 
     const double rise = nn__random_scale(d->random, 1, 4);
     for (int64_t k = 0; k < wanted; k++)
@@ -187,77 +136,151 @@ static int64_t draw_between_rows(const drawing *d, nn__entry *unit, double *bias
     return wanted;
 }
 
-/* A random mix of a few rows' slopes, scaled by how far the rows spread along it. */
-static int64_t draw_along_slopes(const drawing *d, nn__entry *unit, double *bias)
+/* The slope at one row, and a random mix of others, scaled by how far the rows spread along it. */
+static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, double *weights,
+                                 nn__entry *unit, double *bias)
 {
-    const int64_t n_features = nn__n_values(d->encoder);
-    /* The fewer rows for each feature, the less the pilot is trusted over a direction at random. */
-    const double doubt = sqrt(20.0 * MIXED_SLOPES / (double)d->n_all_rows);
-    for (int64_t j = 0; j < n_features; j++)
-        unit[j] = (nn__entry){j, doubt * nn__random_normal(d->random)};
-    for (int k = 0; k < MIXED_SLOPES; k++) {
-        const double *slope = nn__grid_row(d->slopes, nn__random_below(d->random, d->n_rows));
+    /* The fewer the rows, the less the pilot is trusted over a direction at random. */
+    const int64_t count = d->slopes.cols;
+    const int64_t own = any_row(d);
+    const double doubt = sqrt(TUNE(doubt, 10) / (double)d->n_all_rows);
+    for (int64_t j = 0; j < count; j++)
+        weights[j] = TUNE(loc, 2) * nn__grid_row(d->slopes, own)[j] +
+                     doubt * 3.46 * (nn__random_uniform(d->random) - 0.5);
+    for (int k = 0; k < TUNE(mix, MIXED_SLOPES); k++) {
+        const double *slope = nn__grid_row(d->slopes, any_row(d));
         const double share = nn__random_normal(d->random);
-        for (int64_t j = 0; j < n_features; j++)
-            unit[j].value += share * slope[j];
+        for (int64_t j = 0; j < count; j++)
+            weights[j] += share * slope[j];
     }
     /* The mean distance between rows, which wild values sway less than they would a deviation. */
-    const double anchor = project(d, unit, n_features, nn__random_below(d->random, d->n_rows));
+    const double anchor = nn__dot(weights, nn__grid_row(d->x, own), count);
     double spread = 0;
     for (int k = 0; k < SPREAD_ROWS; k++)
         spread +=
-            fabs(project(d, unit, n_features, nn__random_below(d->random, d->n_rows)) - anchor) /
-            SPREAD_ROWS;
+            fabs(nn__dot(weights, nn__grid_row(d->x, any_row(d)), count) - anchor) / SPREAD_ROWS;
     if (!(spread > 1e-6 && spread < 1e6))
-        return draw_through_a_row(d, unit, bias);
+        return draw_through_a_row(d, most_inputs, unit, bias);
 
-    const double steepness = nn__random_scale(d->random, 0.5, 2) / spread;
-    for (int64_t j = 0; j < n_features; j++)
-        unit[j].value *= steepness;
+    const double steepness = nn__random_scale(d->random, TUNE(st0, 0.5), TUNE(st1, 2)) / spread;
+    for (int64_t j = 0; j < count; j++)
+        unit[j] = (nn__entry){j, steepness * weights[j]};
     *bias = -steepness * anchor;
-    return n_features;
+    return count;
 }
 
-static nn_status run_pilot(nn__arena *arena, drawing *d, int64_t n_units)
+/* Its width lies between the distance to a near row and that to a typical one. The centre is moved
+ * a little at random, so that it is no training row even where the two are equal. */
+static void draw_radial(const nn__pool *d, nn__units *units)
 {
-    const nn__grid x = nn__grid_create(arena, d->n_rows, nn__n_values(d->encoder));
-    d->slopes = nn__grid_create(arena, x.rows, x.cols);
-    NN__TRY(arena->status);
-    for (int64_t i = 0; i < x.rows; i++)
-        for (int64_t e = d->rows.starts[i]; e < d->rows.starts[i + 1]; e++)
-            nn__grid_row(x, i)[d->rows.entries[e].index] = d->rows.entries[e].value;
-    return nn__pilot_slopes(arena, d->random, x, d->targets, n_units, d->slopes);
+    const int64_t a = any_row(d);
+    int64_t nearest = a;
+    int64_t count = 0;
+    double least = INFINITY;
+    double typical = 1e-6;
+    for (int k = 0; k < SPREAD_ROWS / 2; k++) {
+        const int64_t b = any_row(d);
+        const double square = subtract_rows(d, a, b, &count);
+        typical += square / SPREAD_ROWS * 2;
+        nearest = square > 0 && square < least ? b : nearest;
+        least = nearest == b ? square : least;
+    }
+    subtract_rows(d, a, nearest, &count);
+
+    nn__entry *centre = nn__next_inputs(units);
+    const double share = nn__random_scale(d->random, 0.1, 0.5);
+    const nn__entry *value = d->rows.entries + d->rows.starts[a];
+    const nn__entry *end = d->rows.entries + d->rows.starts[a + 1];
+    int64_t n_inputs = 0;
+    for (const nn__entry *step = d->difference; value < end || step < d->difference + count;) {
+        const int64_t index = nn__min(value < end ? value->index : INT64_MAX,
+                                      step < d->difference + count ? step->index : INT64_MAX);
+        double x = value < end && value->index == index ? value++->value : 0;
+        x += step < d->difference + count && step->index == index ? share * step++->value : 0;
+        centre[n_inputs++] = (nn__entry){index, x};
+    }
+    for (int64_t k = 0; k < n_inputs; k++)
+        centre[k].value +=
+            0.1 * sqrt(typical / (double)n_inputs) * (nn__random_uniform(d->random) - 0.5);
+    nn__units_add_radial(units, n_inputs,
+                         nn__random_scale(d->random, TUNE(r0, 0.5), TUNE(r1, 4)) / typical);
 }
 
-nn_status nn__draw_units(nn__arena *arena, nn__fitted *fitted, const nn__dataset *data,
-                         int64_t n_units, nn__sparse *units, double *biases)
+static void draw_directed(const nn__pool *d, int64_t most_inputs, double *workspace,
+                          nn__units *units)
 {
-    drawing d;
-    NN__TRY(open_drawing(arena, fitted, data, n_units, &d));
-    const bool is_narrow =
-        nn__n_values(d.encoder) <= PILOT_FEATURES && d.targets.cols <= PILOT_TARGETS;
-    if (is_narrow)
-        NN__TRY(run_pilot(arena, &d, n_units));
-    units->starts = NN__NEW(arena, int64_t, n_units + 1);
-    units->entries =
-        nn__allocate(arena, n_units, is_narrow ? nn__n_values(d.encoder) : 2 * (d.most_inputs + 1),
-                     sizeof(nn__entry));
+    const int64_t activation = d->predictor->layers->activation;
+    nn__entry *unit = nn__next_inputs(units);
+    double bias = 0;
+    const int64_t count = units->count % (d->is_narrow ? (int)TUNE(blind, 8) : 2) == 1
+                              ? draw_through_a_row(d, most_inputs, unit, &bias)
+                          : d->is_narrow ? draw_along_slopes(d, most_inputs, workspace, unit, &bias)
+                                         : draw_between_rows(d, most_inputs, unit, &bias);
+    /* The logistic function is tanh at half the steepness, and a sine needs a phase. */
+    const double gain = activation == NN__SIGMOID ? 2 : activation == NN__SINE ? TUNE(sine, 1) : 1;
+    for (int64_t k = 0; k < count; k++)
+        unit[k].value *= gain;
+    nn__units_add(units, count,
+                  gain * bias + (activation == NN__SINE ? M_PI * nn__random_uniform(d->random) : 0),
+                  0);
+}
+
+nn_status nn__draw_units(nn__arena *arena, const nn__pool *d, int64_t n_units,
+                         const nn__units *links, double link_gain, nn__units *units)
+{
+    const bool is_radial = d->predictor->layers->activation == NN__RBF;
+    const double affordable = fmax((double)MOST_ENTRIES / (double)n_units, FAN_IN);
+    const int64_t most_inputs =
+        nn__clamp(d->n_varying, 1, (int64_t)fmin(FAN_IN / d->density, affordable));
+    int64_t room = d->is_narrow ? d->slopes.cols : 2 * (most_inputs + 1);
+    for (int64_t i = 0; is_radial && i < d->targets.rows; i++)
+        room = nn__max(room, 2 * (d->rows.starts[i + 1] - d->rows.starts[i]));
+    *units = nn__units_create(arena, n_units + links->count,
+                              n_units * room + links->inputs.starts[links->count]);
+    double *workspace = NN__NEW(arena, double, d->slopes.cols);
     NN__TRY(arena->status);
 
-    /* The logistic function is tanh at half the steepness. */
-    const double gain = fitted->predictor.layers->activation == NN__SIGMOID ? 2 : 1;
-    for (int64_t j = 0; j < n_units; j++) {
-        nn__entry *unit = units->entries + units->starts[j];
-        int64_t count = 0;
-        if (j % (is_narrow ? 4 : 2) == 1)
-            count = draw_through_a_row(&d, unit, &biases[j]);
+    while (units->count < n_units) {
+        if (is_radial)
+            draw_radial(d, units);
         else
-            count = is_narrow ? draw_along_slopes(&d, unit, &biases[j])
-                              : draw_between_rows(&d, unit, &biases[j]);
-        for (int64_t k = 0; k < count; k++)
-            unit[k].value *= gain;
-        biases[j] *= gain;
-        units->starts[j + 1] = units->starts[j] + count;
+            draw_directed(d, most_inputs, workspace, units);
+    }
+    for (int64_t j = 0; j < links->count; j++)
+        nn__units_add_copy(units, links, j, link_gain);
+    return NN_OK;
+}
+
+/* A radial unit's centre is drawn as a bias is. */
+nn_status nn__draw_blindly(nn__job *job, nn__fitted *fitted, int64_t n_units)
+{
+    const int64_t n_inputs = nn__n_values(&fitted->predictor.encoder);
+    const int64_t activation = fitted->predictor.layers->activation;
+    nn__layer *layer = fitted->predictor.layers;
+    NN__TRY(nn__check_layer_size(n_inputs, n_units));
+    *layer = nn__layer_create(&fitted->arena, fitted->predictor.kernels, n_inputs, n_units);
+    nn__layer_set_activation(&fitted->arena, layer, activation);
+    NN__TRY(fitted->arena.status);
+
+    nn__random *random = &fitted->learner->random;
+    const bool is_normal = job->options->init == NN__INIT_NORMAL;
+    const double sharpness = 1 / (double)n_inputs;
+    const double scale = activation == NN__RBF ? 2 * sharpness
+                         : is_normal           ? 1 / sqrt((double)n_inputs)
+                                               : 1;
+    for (int64_t j = 0; j < n_units; j++) {
+        double square = 0;
+        for (int64_t i = 0; i <= n_inputs; i++) {
+            const double x =
+                is_normal ? nn__random_normal(random) : 2 * nn__random_uniform(random) - 1;
+            nn__layer_put(layer, i, j,
+                          i < n_inputs            ? scale * x
+                          : activation == NN__RBF ? -sharpness * square
+                                                  : x);
+            square += x * x;
+        }
+        if (activation == NN__RBF)
+            nn__put(layer->kernels, layer->sharpness, j, sharpness);
     }
     return NN_OK;
 }

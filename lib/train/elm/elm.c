@@ -1,5 +1,7 @@
 /* The ELM's learner: how its state is made, copied and stored. */
+#include "base/tune.h"
 #include "train/elm/basis.h"
+#include "train/elm/units.h"
 #include "train/training.h"
 
 #include <float.h>
@@ -7,25 +9,26 @@
 static nn__needs needs(const nn__job *job, const nn__dataset *data, int32_t precision)
 {
     /* With no ridge, output weights reach 1e8 and would magnify float32's rounding as much. A given
-     * layer is used as it is, and only float32 needs the offsets taken out of it. Under forgetting,
-     * each copy of a row has its own age. */
+     * layer is used as it is, and only float32 needs the offsets taken out of it. Effects are fixed
+     * by the first rows, so a stream has flags alone. */
     const bool is_drawn = job->model->training->given.n_layers == 0;
-    const bool is_plain = !is_drawn || job->options->ridge == 0 ||
-                          job->options->init != NN__INIT_DATA ||
-                          job->options->scale == NN__SCALE_NONE;
+    const bool is_plain = nn__elm_is_plain(job);
+    const int64_t n_outputs = is_plain || data->role != NN__FIT ? 0 : nn__dataset_outputs(data);
     return (nn__needs){.float64 = job->options->ridge == 0,
                        .encoding = {.centers = is_drawn || precision == NN_F32,
                                     .scales = is_drawn,
                                     .holds = !is_plain,
-                                    .is_plain = is_plain},
-                       .distinct_rows = data->role == NN__FIT || job->options->forgetting == 1,
+                                    .is_plain = is_plain,
+                                    .n_effects = nn__min(n_outputs, NN__MAX_TABLE_WIDTH),
+                                    .all_effects = TUNE(eff, 1) && n_outputs == 1 &&
+                                                   job->options->hidden.count == 0},
                        .warmup = true};
 }
 
 static nn_status start_empty(double ridge, nn__fitted *fitted)
 {
     const int64_t n_outputs = nn__n_outputs(&fitted->predictor);
-    *nn__elm_of(fitted) = (nn__elm){NN__ELM_EMPTY, .ridge = ridge,
+    *nn__elm_of(fitted) = (nn__elm){NN__ELM_EMPTY, .ridge = ridge, .n_ridges = 1, .ratios = {1},
                                     .unseen_error = NN__NEW(&fitted->arena, double, n_outputs)};
     if (fitted->predictor.output.task == NN__REGRESS &&
         !fitted->predictor.output.intervals.variances)
@@ -80,9 +83,13 @@ static nn_status forget_rows(nn__fitted *copy)
     *nn__output_layer(predictor) =
         nn__layer_create(&copy->arena, predictor->kernels, predictor->layers[0].n_units, n_outputs);
     NN__TRY(start_empty(copy->report.ridge, copy));
-    copy->report =
-        (nn__report){copy->report.scale, copy->report.is_sparse, .missing = copy->report.missing,
-                     .solver = NN__SOLVER_SVD, .validation_error = NAN};
+    copy->report = (nn__report){copy->report.scale,
+                                copy->report.is_sparse,
+                                .missing = copy->report.missing,
+                                .ridge_ratios = copy->report.ridge_ratios,
+                                .solver = NN__SOLVER_SVD,
+                                .validation_error = NAN};
+    nn__elm_list_ridges(copy);
     nn__elm_of(copy)->is_fixed = true;
     nn__elm_of(copy)->rows = nn__factor_create(&copy->arena, nn__n_unknowns(copy), n_outputs);
     nn__elm_enter(copy, NN__ELM_EMPTY);
@@ -93,7 +100,7 @@ static nn_status forget_rows(nn__fitted *copy)
 static nn_status add_intervals(const nn__fitted *source, nn__fitted *copy)
 {
     nn__elm elm = *nn__elm_of(source);
-    elm.damped = (nn__factor){0};
+    memset(elm.damped, 0, sizeof elm.damped);
     copy->learner = &(nn__learner){.state = &elm};
     NN__SCRATCH scratch = {0};
     nn__grid workspace;
@@ -116,12 +123,14 @@ static void copy_state(nn__fitted *copy)
         elm->gram = nn__gram_in(nn__factor_copy(&copy->arena, &sums));
     else
         elm->rows = nn__factor_copy(&copy->arena, &elm->rows);
-    if (!nn__elm_has_damped(elm))
-        elm->damped = (nn__factor){0};
-    else if (copy->predictor.output.task == NN__REGRESS)
-        elm->damped = copy->predictor.output.intervals.factor;
-    else
-        elm->damped = nn__factor_copy(&copy->arena, &elm->damped);
+    for (int64_t k = 0; k < NN__MAX_RIDGES; k++) {
+        if (!nn__elm_has_damped(elm) || k >= elm->n_ridges)
+            elm->damped[k] = (nn__factor){0};
+        else if (k == 0 && copy->predictor.output.task == NN__REGRESS)
+            elm->damped[k] = copy->predictor.output.intervals.factor;
+        else
+            elm->damped[k] = nn__factor_copy(&copy->arena, &elm->damped[k]);
+    }
 }
 
 static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *elm)
@@ -135,8 +144,8 @@ static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *e
                        is_summed ? n : elm->state != NN__ELM_EMPTY, &rows);
     if (output->task == NN__REGRESS)
         nn__archive_reals(archive, elm->unseen_error, n_targets, 0, "error");
-    else if (nn__elm_has_damped(elm))
-        nn__factor_archive(archive, &fitted->arena, n, n_targets, n, &elm->damped);
+    for (int64_t k = output->task == NN__REGRESS; nn__elm_has_damped(elm) && k < elm->n_ridges; k++)
+        nn__factor_archive(archive, &fitted->arena, n, n_targets, n, &elm->damped[k]);
     if (!archive->is_reading)
         return;
 
@@ -148,7 +157,7 @@ static void archive_factors(nn__archive *archive, nn__fitted *fitted, nn__elm *e
         nn__archive_expect(
             archive, nn__elm_has_damped(elm) == (output->intervals.state == NN__INTERVALS_READY),
             "intervals"))
-        elm->damped = output->intervals.factor;
+        elm->damped[0] = output->intervals.factor;
 }
 
 static void archive_state(nn__archive *archive, nn__fitted *fitted)
@@ -166,8 +175,14 @@ static void archive_state(nn__archive *archive, nn__fitted *fitted)
                            (state == NN__ELM_EMPTY) ==
                                (fitted->predictor.readiness == NN__AWAITS_ROWS),
                        "state");
-    if (archive->is_reading)
+    if (archive->is_reading) {
         elm->state = (nn__elm_state)state;
+        nn__archive_expect(
+            archive,
+            nn__elm_list_ridges(fitted) &&
+                (!fitted->report.ridge_ratios || fitted->predictor.output.task == NN__REGRESS),
+            "ridge");
+    }
     nn__archive_reals(archive, &elm->damped_ridge, 1, 0, "ridge");
     nn__archive_reals(archive, &elm->least_ridge, 1, 0, "ridge");
     nn__archive_reals(archive, &elm->gram_noise, 1, 0, "noise");

@@ -23,8 +23,12 @@ typedef struct nn__elm {
     nn__gram gram;
     double gram_noise; /* a bound on how far rounding has moved its eigenvalues */
     nn__factor rows;   /* without the ridge, which is then neither forgotten nor merged twice */
-    nn__factor damped; /* of the rows and `damped_ridge`; a regressor's intervals share it */
     double ridge, damped_ridge;
+    /* Each factor is of the rows and its ratio times `damped_ridge`. The first has the ratio 1, and
+     * a regressor's intervals share it. */
+    int64_t n_ridges;
+    double ratios[NN__MAX_RIDGES];
+    nn__factor damped[NN__MAX_RIDGES];
     double least_ridge;     /* below this, the rounding of a Gram route would show */
     double weight;          /* of all the rows, after forgetting */
     double *unseen_error;   /* for each target, what the residual misses of the squared error */
@@ -40,6 +44,15 @@ static inline nn__elm *nn__elm_of(const nn__fitted *fitted)
 static inline bool nn__elm_has_damped(const nn__elm *elm)
 {
     return elm->state == NN__ELM_SUMMED || elm->state == NN__ELM_DAMPED;
+}
+
+/* Which of the damped factors a target has. */
+static inline int64_t nn__ridge_of(const nn__fitted *fitted, int64_t target)
+{
+    int64_t k = nn__elm_of(fitted)->n_ridges - 1;
+    while (k > 0 && nn__elm_of(fitted)->ratios[k] != nn__ridge_ratio(&fitted->report, target))
+        k--;
+    return k;
 }
 
 static inline int64_t nn__n_unknowns(const nn__fitted *fitted)
@@ -67,15 +80,40 @@ static inline double nn__elm_lowest_ridge(const nn__fitted *fitted)
     return fmax(rounding * elm->weight, elm->least_ridge);
 }
 
+/* An empty state of its own on another's predictor, for a pass that must leave that one alone. */
+typedef struct nn__trial {
+    nn__fitted fitted;
+    nn__learner learner;
+    nn__elm elm;
+} nn__trial;
+
+static inline void nn__trial_open(const nn__fitted *fitted, nn__trial *trial)
+{
+    *trial = (nn__trial){
+        {.predictor = fitted->predictor, .report = fitted->report, .learner = &trial->learner},
+        {.state = &trial->elm},
+        {NN__ELM_EMPTY, .ridge = nn__elm_of(fitted)->ridge,
+         .unseen_error = nn__elm_of(fitted)->unseen_error}};
+}
+
 /* state.c */
 
 /* The one way to change state. It tells the predictor and the report too. */
 void nn__elm_enter(nn__fitted *fitted, nn__elm_state state);
 
+/* Sets the state's ratios from the report's. False if they are too many. */
+bool nn__elm_list_ridges(const nn__fitted *fitted);
+
+/* Sets a row [bias, weights] for each output, by the damped factors. */
+void nn__elm_back_substitute(const nn__fitted *fitted, nn__grid solution);
+
 /* Sets `damped` from `rows` and `ridge`, or the smallest ridge that registers. It cannot fail. */
 void nn__elm_damp(const nn__fitted *fitted, double ridge, nn__grid workspace);
 
-/* Allocates what that needs. */
+/* Allocates the damped factors, unless it has them. */
+nn_status nn__elm_allocate_damped(nn__fitted *fitted);
+
+/* Allocates all that nn__elm_damp needs. */
 nn_status nn__elm_prepare_damping(nn__arena *scratch, nn__fitted *fitted, nn__grid *workspace);
 
 /* NN__ELM_SUMMED becomes NN__ELM_DAMPED. Other states stay. */

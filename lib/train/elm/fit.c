@@ -1,222 +1,216 @@
-/* An ELM's fit. The exact route, QR and then LAPACK's SVD, defines the answer. The Gram routes are
- * shortcuts: each checks that its rounding does not matter, and otherwise leaves the fit to a wider
- * one. */
-#include "train/elm/leave_one_out.h"
-#include "train/elm/pass.h"
-#include "train/elm/refine.h"
+/* An ELM's fit: it settles the hidden layer on a sample of the rows, and then learns them all.
+ *
+ * Layers are tried in doubling sizes. Each is the pilot of the next, whose units follow its slopes,
+ * and with hidden = auto the doubling ends when it no longer pays. */
+#include "base/tune.h"
+#include "train/elm/draw.h"
+#include "train/elm/effects.h"
+#include "train/elm/link.h"
+#include "train/elm/routes.h"
+#include "train/elm/select.h"
+#include "train/training.h"
 
-#include <float.h>
-#include <string.h>
+#include <stdio.h> //TUNE
 
-/* The variance of rounding to steps of 1 / 127. */
-static const double int8_variance = 1.0 / (12 * 127 * 127);
+/* A named layer has pilots up to PILOT_UNITS. Larger ones would give it better units, and take
+ * longer than a fit on very many rows does. */
+enum { FIRST_UNITS = 32, PILOT_UNITS = 64, MOST_UNITS = 2048 };
 
-/* Fewer rows than this take no time on any route, and each of them counts in a score. */
-enum { NARROW_ROUTE_ROWS = 10000 };
+typedef struct search {
+    nn__job *job;
+    nn__fitted *fitted;
+    nn__dataset data;
+    nn__study study;
+    nn__pool pool;
+    nn__units links;
 
-/* With more units than this, and than twice the rows, a fit leaves the damped factor of a
- * regressor, which costs units^2, to whoever asks for intervals. */
-enum { EAGER_INTERVAL_UNITS = 1024 };
+    /* The model before any layer was tried. */
+    const nn__block *mark;
+    nn__elm empty;
+    nn__report report;
+} search;
 
-/* Drops the rows that a stopped pass did not reach. */
-static void keep_rows(nn__fitted *fitted, nn__dataset *data, int64_t n_done)
+/* Where validation cannot choose, more units never hurt beside a ridge, so only time bounds them.
+ */
+static int64_t units_by_rule(const nn__job *job, const nn__dataset *data)
 {
-    if (n_done < data->x.rows)
-        *data = nn__dataset_slice(data, 0, n_done);
-    fitted->report.rows_seen = n_done;
-    nn__elm_of(fitted)->rows_at_choice = n_done;
+    const int64_t n_rows = data->n_weighted_rows;
+    const int64_t most = n_rows >= 32768 && data->x.cols >= 64 ? 2048 : 1024;
+    return nn__max(nn__clamp(nn__round_up(8 * n_rows, 64), 64, most),
+                   nn__min(4 * job->options->keep, NN__MAX_ELM_UNITS));
 }
 
-static nn_status take_exact_route(nn__job *job, nn__fitted *fitted, nn__dataset *data,
-                                  nn__grid solution)
+/* 0 if validation is to choose. A stream's first rows do not tell what its later ones will need. */
+static int64_t settled_units(const nn__job *job, const nn__dataset *data)
 {
-    nn__elm *elm = nn__elm_of(fitted);
-    elm->rows = nn__factor_create(&fitted->arena, solution.cols, solution.rows);
-    NN__TRY(fitted->arena.status);
-    int64_t n_done = 0;
-    NN__TRY(nn__elm_fold_rows(job, fitted, data, false, &n_done));
-    keep_rows(fitted, data, n_done);
-
-    nn__basis basis;
-    nn__loo_sample loo;
-    bool wants_lower = false;
-    NN__TRY(nn__basis_from_factor(&job->scratch, fitted, &basis));
-    NN__TRY(nn__loo_sample_create(job, fitted, data, &basis, &loo));
-    if (elm->ridge == NN__AUTO)
-        NN__TRY(nn__choose_ridge(job, fitted, &loo, nn__elm_lowest_ridge(fitted), &elm->ridge,
-                                 &wants_lower));
-    NN__TRY(nn__basis_solve(&job->scratch, &basis, elm->ridge, solution));
-    fitted->report.solver = NN__SOLVER_SVD;
-    fitted->report.rank = basis.size + nn__first_damped(fitted);
-
-    /* Refinement converges only while rounding leaves the smallest singular value some digits. */
-    if (fitted->predictor.layers->activation == NN__IDENTITY && elm->ridge == 0 && basis.size > 0 &&
-        basis.diagonal[basis.size - 1] > 1e-22 * basis.diagonal[0])
-        NN__TRY(nn__refine_linear_fit(job, &fitted->predictor, data, &basis, solution));
-    NN__TRY(nn__assess(job, fitted, &loo, solution));
-
-    const bool damps = data->task == NN__REGRESS &&
-                       solution.cols - 1 <= nn__max(EAGER_INTERVAL_UNITS, 2 * elm->rows.height);
-    if (damps) {
-        nn__grid workspace;
-        NN__TRY(nn__elm_prepare_damping(&job->scratch, fitted, &workspace));
-        nn__elm_damp(fitted, elm->ridge, workspace);
-    }
-    nn__elm_enter(fitted, damps ? NN__ELM_DAMPED : NN__ELM_FACTORED);
-    return NN_OK;
+    const nn__layer *given = job->model->training->given.layers;
+    if (job->options->hidden.count > 0 || given)
+        return job->options->hidden.count > 0 ? job->options->hidden.units[0] : given->n_units;
+    return nn__elm_is_plain(job) || data->role != NN__FIT || job->options->keep > 0
+               ? units_by_rule(job, data)
+               : 0;
 }
 
-/* A bound on how far rounding has moved the eigenvalues of the Gram matrix. */
-static double gram_noise(const nn__fitted *fitted, int arithmetic)
+static bool draws_from_data(const nn__job *job)
 {
-    const nn__grid gram = nn__elm_of(fitted)->gram.sums;
-    double trace = 0;
-    for (int64_t i = 0; i < gram.rows; i++)
-        trace += nn__grid_row(gram, i)[i];
-    if (arithmetic != NN__GRAM_FLOAT32)
-        return 16 * DBL_EPSILON * trace;
-
-    /* Errors add like a random walk: along a block, over the blocks, and across the columns. */
-    const double n_rows = (double)fitted->report.rows_seen;
-    const double block = fmin(NN__GRAM_WORDS, n_rows);
-    return FLT_EPSILON * trace * block / (4 * sqrt(n_rows * (double)gram.rows));
+    return job->options->init == NN__INIT_DATA && job->model->training->given.n_layers == 0;
 }
 
-/* Rounding to 8 bits adds noise to each output, and that is about what it costs in squared error.
- * It also acts as a ridge, and where that is the larger one it can hide part of its cost. */
-static bool tolerates_int8(const nn__fitted *fitted, nn__grid solution)
-{
-    const nn__elm *elm = nn__elm_of(fitted);
-    const double rounding_ridge = int8_variance * elm->weight;
-    double cost = 0;
-    double error = 0;
-    double spread = 0;
-    for (int64_t t = 0; t < solution.rows; t++) {
-        const double size = nn__sum_of_squares(nn__grid_row(solution, t) + 1, solution.cols - 1);
-        const double target_sum = elm->gram.sums.values[solution.cols + t];
-        cost += rounding_ridge * size * (rounding_ridge > elm->ridge ? 2.5 : 1);
-        error += elm->damped.residuals[t] - elm->ridge * size;
-        spread += elm->gram.target_squares[t] - target_sum * target_sum / elm->weight;
-    }
-    /* A regressor's score follows from its error, and a classifier's only loosely. */
-    const double budget = fitted->predictor.output.task == NN__REGRESS
-                              ? fmin(2e-2 * error, 1e-3 * spread)
-                              : 3e-3 * error;
-    return fitted->predictor.layers->activation == NN__SIGN || cost <= budget;
-}
-
-/* Enters NN__ELM_SUMMED if the route passes its checks. */
-static nn_status try_gram_route(nn__job *job, nn__fitted *fitted, nn__dataset *data, int arithmetic,
-                                nn__grid solution)
-{
-    nn__arena *arena = &job->scratch;
-    nn__elm *elm = nn__elm_of(fitted);
-    int64_t n_done = 0;
-    NN__TRY(nn__elm_sum_gram(job, fitted, data, arithmetic, &n_done));
-    keep_rows(fitted, data, n_done);
-    elm->gram_noise = gram_noise(fitted, arithmetic);
-    if (!(elm->gram_noise > 0 && elm->gram_noise < INFINITY))
-        return NN_OK;
-
-    /* The noise must be small beside the smallest eigenvalue with the ridge added. */
-    const double lowest = fmax(elm->gram_noise * (arithmetic == NN__GRAM_FLOAT32 ? 3 : 10),
-                               nn__elm_lowest_ridge(fitted));
-    const bool chooses = job->options->ridge == NN__AUTO;
-    nn__basis basis;
-    nn__loo_sample loo;
-    bool is_too_noisy = false;
-    if (chooses) {
-        NN__TRY(nn__basis_from_gram(arena, fitted, &basis));
-        NN__TRY(nn__loo_sample_create(job, fitted, data, &basis, &loo));
-        NN__TRY(nn__choose_ridge(job, fitted, &loo, lowest, &elm->ridge, &is_too_noisy));
-    }
-    if (is_too_noisy ||
-        !nn__factor_from_gram(&elm->damped, &elm->gram, elm->ridge, nn__first_damped(fitted)))
-        return NN_OK;
-    double smallest = elm->ridge;
-    if (smallest < lowest)
-        NN__TRY(nn__factor_smallest_eigenvalue(arena, &elm->damped, &smallest));
-    nn__factor_solve(&elm->damped, solution);
-    if (!(smallest >= lowest) || (arithmetic == NN__GRAM_INT8 && !tolerates_int8(fitted, solution)))
-        return NN_OK;
-
-    if (!chooses) {
-        NN__TRY(nn__basis_from_damped(arena, fitted, &basis));
-        NN__TRY(nn__loo_sample_create(job, fitted, data, &basis, &loo));
-    }
-    elm->damped_ridge = elm->ridge;
-    fitted->report.solver = arithmetic == NN__GRAM_INT8 ? NN__SOLVER_GRAM8 : NN__SOLVER_GRAM;
-    NN__TRY(nn__assess(job, fitted, &loo, solution));
-    elm->least_ridge = fmin(
-        elm->ridge, fmax(lowest, arithmetic == NN__GRAM_INT8 ? int8_variance * elm->weight : 0));
-    nn__elm_enter(fitted, NN__ELM_SUMMED);
-    return NN_OK;
-}
-
-/* The arithmetic of the first Gram route to try, or -1 for none. */
-static int first_arithmetic(const nn__job *job, const nn__predictor *predictor,
-                            const nn__dataset *data)
+/* Units that are drawn from the data wait for the fit. */
+nn_status nn__elm_create_layers(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
     const nn__options *options = job->options;
-    const int64_t n_units = predictor->layers[0].n_units;
-    const bool is_auto = options->solver == NN__SOLVER_AUTO;
+    const nn__layer *given = job->model->training->given.layers;
+    const int64_t n_units = settled_units(job, data);
+    nn__predictor *predictor = &fitted->predictor;
+    if (options->keep > n_units)
+        return nn__fail(NN_ERROR_OPTION, "keep = %lld, but there are only %lld hidden units",
+                        LLD(options->keep), LLD(n_units));
+    if (given && options->activation == NN__RBF)
+        return nn__fail_radial_given();
+    predictor->n_layers = 2;
+    predictor->layers = NN__NEW(&fitted->arena, nn__layer, 2);
+    NN__TRY(fitted->arena.status);
+    predictor->layers[1] =
+        nn__layer_create(&fitted->arena, predictor->kernels, draws_from_data(job) ? 0 : n_units,
+                         nn__dataset_outputs(data));
+    predictor->layers[0].activation = options->activation;
+    if (!given)
+        return draws_from_data(job) ? fitted->arena.status : nn__draw_blindly(job, fitted, n_units);
 
-    /* A stream's rows are folded exactly, and so are its first ones. A few rows are cheap to. */
-    if (options->ridge == 0 || options->solver == NN__SOLVER_SVD || data->role != NN__FIT ||
-        (is_auto && 3 * data->x.rows < n_units))
-        return -1;
-    if (predictor->kernels->type != NN_F32 || nn__is_weighted(data))
-        return NN__GRAM_FLOAT64;
-
-    /* A narrow route is worth the risk of its failing only where the pass is most of the work. */
-    const int64_t rows_for_a_unit = options->ridge == NN__AUTO ? 16 : 4;
-    if (is_auto && data->x.rows < nn__max(rows_for_a_unit * n_units, NARROW_ROUTE_ROWS))
-        return NN__GRAM_FLOAT64;
-    const bool wants_int8 = is_auto ? nn__current_training_isa()->gram8->rows_per_word > 1
-                                    : options->solver == NN__SOLVER_GRAM8;
-    return wants_int8 && nn__is_bounded(predictor->layers->activation) ? NN__GRAM_INT8
-                                                                       : NN__GRAM_FLOAT32;
+    NN__TRY(nn__check_layer_size(nn__n_values(&predictor->encoder), n_units));
+    predictor->layers[0] = nn__layer_create(&fitted->arena, predictor->kernels,
+                                            nn__n_values(&predictor->encoder), n_units);
+    predictor->layers[0].activation = options->activation;
+    NN__TRY(fitted->arena.status);
+    return nn__predictor_adopt_layer(&job->scratch, predictor, 0, given);
 }
 
-/* Leaves the learner empty if none passes. */
-static nn_status try_gram_routes(nn__job *job, nn__fitted *fitted, nn__dataset *data,
-                                 int arithmetic, nn__grid solution)
+/* Drops what the last layer learnt, and makes these units the layer. */
+static nn_status start_with(search *s, const nn__units *units)
 {
-    nn__elm *elm = nn__elm_of(fitted);
-    const nn__elm empty = *elm;
-    const nn__block *mark = fitted->arena.newest;
-    const nn__block *scratch_mark = job->scratch.newest;
-    elm->gram = nn__gram_in(nn__factor_create(&fitted->arena, solution.cols, solution.rows));
-    elm->damped = nn__factor_create(&fitted->arena, solution.cols, solution.rows);
-    NN__TRY(fitted->arena.status);
+    nn__arena_rewind(&s->fitted->arena, s->mark);
+    *nn__elm_of(s->fitted) = s->empty;
+    s->fitted->report = s->report;
+    if (s->study.out_of_fold.scores.cols == 0 && units->n_linear > 0)
+        s->study.link_bound = 1.001 * s->data.reach *
+                              units->inputs.entries[units->inputs.starts[units->count - 1]].value;
+    return nn__replace_layers(s->fitted, units);
+}
 
-    for (; arithmetic <= NN__GRAM_FLOAT64; arithmetic++) {
-        elm->ridge = empty.ridge;
-        NN__TRY(try_gram_route(job, fitted, data, arithmetic, solution));
-        nn__arena_rewind(&job->scratch, scratch_mark);
-        if (elm->state == NN__ELM_SUMMED)
-            return NN_OK;
+static nn_status draw(search *s, int64_t n_units, nn__units *units)
+{
+    const double gain = nn__link_gain(&s->study, &s->links, s->data.n_weighted_rows, n_units);
+    NN__TRY(nn__draw_units(&s->job->scratch, &s->pool, n_units, &s->links, gain, units));
+    return start_with(s, units);
+}
 
-        /* The failed pass shows whether float32 would fail too. */
-        if (arithmetic == NN__GRAM_INT8 && elm->ridge < 4 * gram_noise(fitted, NN__GRAM_FLOAT32))
-            arithmetic++;
+static bool follows_slopes(const search *s)
+{
+    return s->pool.is_narrow && s->job->options->activation != NN__RBF;
+}
+
+/* A trial does not depend on the caller's ridge, solver or forgetting, so nor does the layer. */
+static nn_status try_layer(search *s, int64_t n_units, nn__units *units, double *loss)
+{
+    if (s->fitted->predictor.layers->n_units > 0 && follows_slopes(s))
+        NN__TRY(nn__pool_follow(&s->pool));
+    NN__TRY(draw(s, n_units, units));
+    nn__dataset rows = nn__study_rows(&s->study, n_units);
+    rows.role = NN__FIT;
+    nn__elm_of(s->fitted)->ridge = NN__AUTO;
+    return nn__elm_fit_outputs(s->job, s->fitted, &s->study, &rows, NN__SOLVER_AUTO, loss);
+}
+
+static nn_status draw_after_pilots(search *s, int64_t n_units)
+{
+    nn__units units;
+    double loss = 0;
+    const int64_t most = nn__min(nn__max(n_units / 4, TUNE(pilot, PILOT_UNITS)), 256);
+    for (int64_t size = nn__min(FIRST_UNITS, nn__round_up(n_units, 8));
+         follows_slopes(s) && size <= nn__min(most, 2 * n_units + 8); size *= 2)
+        NN__TRY(try_layer(s, size, &units, &loss));
+    if (follows_slopes(s))
+        NN__TRY(nn__pool_follow(&s->pool));
+    return draw(s, n_units, &units);
+}
+
+/* The share of the loss that a doubling to this many units must take off to be worth its cost. */
+static double least_gain(int64_t n_units)
+{
+    return TUNE(gain, 0.02) * pow((double)n_units / 512, TUNE(gain_pow, 1));
+}
+
+/* Leaves the best layer in place, and solved if it was the last. */
+static nn_status choose_layer(search *s)
+{
+    const int64_t n_inputs = nn__n_values(&s->fitted->predictor.encoder);
+    const int64_t fewest =
+        nn__min(nn__clamp(TUNE(few_d, 4) * n_inputs, TUNE(few, 128), 512), s->data.n_weighted_rows);
+    nn__units best = {0};
+    double least = INFINITY;
+    double earlier[2] = {INFINITY, INFINITY};
+    for (int64_t n_units = TUNE(first, FIRST_UNITS);; n_units *= 2) {
+        nn__units units;
+        double loss = 0;
+        NN__TRY(try_layer(s, n_units, &units, &loss));
+        if (TUNE(say, 0))
+            fprintf(stderr, "%ld:%.4g(%.1g) ", (long)n_units, loss,
+                    s->fitted->report.ridge); // TUNE
+        const bool is_best = best.count == 0 || loss < TUNE(better, 0.998) * least;
+        if (is_best) {
+            best = units;
+            least = loss;
+        }
+        /* The next doubling should gain about as much as the last two did. */
+        const double gain = TUNE(w1, 0.6) * log(earlier[0] / loss) +
+                            (1 - TUNE(w1, 0.6)) * log(earlier[1] / earlier[0]);
+        const bool pays =
+            2 * n_units <= fewest ||
+            (gain > least_gain(2 * n_units) && n_units < TUNE(over, 2) * s->data.n_weighted_rows);
+        if (!pays || n_units >= TUNE(most, MOST_UNITS) || s->job->is_stopped)
+            return is_best ? NN_OK : start_with(s, &best);
+        earlier[1] = earlier[0] < INFINITY ? earlier[0] : loss;
+        earlier[0] = loss;
     }
-    nn__arena_rewind(&fitted->arena, mark);
-    *elm = empty;
-    return NN_OK;
+}
+
+/* Whether the last trial is the fit that the caller asked for. */
+static bool is_finished(const search *s)
+{
+    return nn__elm_of(s->fitted)->state != NN__ELM_EMPTY &&
+           s->fitted->report.rows_seen == s->data.x.rows && s->job->options->ridge == NN__AUTO &&
+           s->job->options->solver == NN__SOLVER_AUTO;
 }
 
 nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
-    const nn__grid solution =
-        nn__grid_create(&job->scratch, nn__n_outputs(&fitted->predictor), nn__n_unknowns(fitted));
+    const nn__predictor *predictor = &fitted->predictor;
+    const int64_t n_units = settled_units(job, data);
+    search s = {job,
+                fitted,
+                *data,
+                .mark = fitted->arena.newest,
+                .empty = *nn__elm_of(fitted),
+                .report = fitted->report};
+    NN__TRY(nn__study_open(job, fitted, &s.data, &s.study));
+    if (draws_from_data(job)) {
+        NN__TRY(nn__fit_effects(job, predictor, &s.study));
+        NN__TRY(nn__choose_links(job, predictor, n_units, &s.study, &s.links));
+        NN__TRY(nn__pool_open(&job->scratch, fitted, &s.study, data->n_weighted_rows, &s.pool));
+        NN__TRY(n_units > 0 ? draw_after_pilots(&s, n_units) : choose_layer(&s));
+    }
+    if (is_finished(&s))
+        return NN_OK;
+
+    nn__units units = {0};
+    if (job->options->keep > 0)
+        NN__TRY(nn__select_units(job, fitted, &s.study, job->options->keep, &units));
+    else if (nn__elm_of(fitted)->state != NN__ELM_EMPTY)
+        units = nn__units_of(&job->scratch, predictor->layers);
     NN__TRY(job->scratch.status);
-    nn__dataset rows = *data;
-    const int arithmetic = first_arithmetic(job, &fitted->predictor, data);
-    if (arithmetic >= 0)
-        NN__TRY(try_gram_routes(job, fitted, &rows, arithmetic, solution));
-    if (nn__elm_of(fitted)->state == NN__ELM_EMPTY)
-        NN__TRY(take_exact_route(job, fitted, &rows, solution));
-    nn__elm_set_output(fitted, solution);
-    return nn__elm_check_finite(fitted);
+    if (units.count > 0)
+        NN__TRY(start_with(&s, &units));
+    double loss = 0;
+    return nn__elm_fit_outputs(job, fitted, &s.study, &s.data, job->options->solver, &loss);
 }

@@ -1,16 +1,21 @@
 /* A Gram route's pass: each part sums the normal equations [1, H]' [1, H, Y] of its rows. */
 #include "train/elm/pass.h"
 
+#include <float.h>
+
 typedef struct part {
     void *tile, *block;
     double *sums, *target_squares;
+    bool has_overflowed;
 } part;
 
 typedef struct summing {
     nn__pass pass; /* first, so that a pointer to it is one to this */
     const nn__gram_kernel *kernel;
     int64_t n_cols, stride;
-    double *bounds; /* of each regression target, where it is split into two 8-bit digits */
+    double *bounds;     /* of each regression target, where it is split into two 8-bit digits */
+    int64_t first_link; /* the columns from here to the targets are divided by `link_bound` */
+    double link_bound;
     part *parts;
 } summing;
 
@@ -27,6 +32,20 @@ static void split_targets(const summing *s, float *tile, int64_t n_rows)
             targets[n_targets + t] = (float)(2 * (levels - digit));
         }
     }
+}
+
+static bool narrow_links(const summing *s, float *tile, int64_t n_rows)
+{
+    const float factor = (float)(1 / s->link_bound);
+    int are_within = 1;
+    for (float *row = tile; row < tile + n_rows * s->stride; row += s->stride) {
+        for (int64_t j = s->first_link; j < s->pass.design.n_unknowns; j++) {
+            const float value = row[j] * factor;
+            are_within &= fabsf(value) <= 1;
+            row[j] = fabsf(value) <= 1 ? value : 0;
+        }
+    }
+    return are_within;
 }
 
 static void add_target_squares(const summing *s, const part *self, int64_t n_rows)
@@ -47,13 +66,16 @@ static void sum_block(const nn__pass *pass, int64_t index, int worker, nn__rows 
     (void)keep; /* only a fit sums, and it forgets nothing */
     const summing *s = (const summing *)pass;
     const nn__design *design = &pass->design;
-    const part *self = &s->parts[index];
+    part *self = &s->parts[index];
     for (int64_t i = 0; i < block.count; i += design->tile_rows) {
-        const nn__rows rows = {NULL, block.first + i, nn__min(design->tile_rows, block.count - i)};
+        const nn__rows rows = {block.index, block.first + i,
+                               nn__min(design->tile_rows, block.count - i)};
         nn__design_tile(design, worker, rows, self->tile, s->stride);
         add_target_squares(s, self, rows.count);
         if (s->bounds)
             split_targets(s, self->tile, rows.count);
+        if (s->first_link < design->n_unknowns && !narrow_links(s, self->tile, rows.count))
+            self->has_overflowed = true;
         s->kernel->pack(self->tile, s->stride, rows.count, s->n_cols, self->block, i);
     }
     s->kernel->add(self->block, block.count, s->n_cols, self->sums, design->n_unknowns, s->stride);
@@ -81,9 +103,12 @@ static nn_status open_summing(nn__job *job, const nn__predictor *predictor, cons
     *s = (summing){.pass.take = sum_block,
                    .kernel = arithmetic == NN__GRAM_INT8 ? nn__current_training_isa()->gram8
                                                          : nn__training_for(kernels->type)->gram};
-    NN__TRY(nn__design_create(job, predictor, data, kernels, data->x.rows, &s->pass.design));
+    NN__TRY(
+        nn__design_create(job, predictor, data, kernels, nn__rows_of(data).count, &s->pass.design));
 
     s->n_cols = s->pass.design.n_cols;
+    s->first_link =
+        s->pass.design.n_unknowns - (arithmetic == NN__GRAM_INT8) * predictor->layers->n_linear;
     if (arithmetic == NN__GRAM_INT8 && data->task == NN__REGRESS) {
         s->bounds = find_bounds(arena, predictor, &data->y);
         s->n_cols += data->y.cols;
@@ -116,8 +141,11 @@ static void collect(const summing *s, nn__gram *gram)
                 total[j] += s->parts[k].sums[i * s->stride + j];
         for (int64_t t = 0; s->bounds && t < n_targets; t++)
             total[n + t] = s->bounds[t] * (total[n + t] + total[n + n_targets + t] / (2 * unit));
+        for (int64_t j = nn__max(i, s->first_link); j < n; j++)
+            total[j] *= s->link_bound;
         for (int64_t j = i; j < gram->sums.cols; j++)
-            nn__grid_row(gram->sums, i)[j] = scale * total[j];
+            nn__grid_row(gram->sums, i)[j] =
+                scale * (i < s->first_link ? 1 : s->link_bound) * total[j];
     }
     for (int64_t t = 0; t < n_targets; t++) {
         gram->target_squares[t] = 0;
@@ -127,16 +155,32 @@ static void collect(const summing *s, nn__gram *gram)
 }
 
 nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
-                           int arithmetic, int64_t *n_done)
+                           int arithmetic, double link_bound, int64_t *n_done)
 {
     const nn__block *mark = job->scratch.newest;
     summing s;
     NN__TRY(open_summing(job, &fitted->predictor, data, arithmetic, &s));
+    s.link_bound = link_bound;
     NN__TRY(nn__run_pass(job, &s.pass));
     *n_done = s.pass.n_done;
     nn__elm *elm = nn__elm_of(fitted);
     collect(&s, &elm->gram);
     elm->weight = elm->gram.sums.values[0];
+    for (int64_t k = 0; k < s.pass.n_parts; k++)
+        elm->weight = s.parts[k].has_overflowed ? NAN : elm->weight;
     nn__arena_rewind(&job->scratch, mark);
     return NN_OK;
+}
+
+double nn__gram_noise(const nn__gram *gram, int arithmetic, int64_t n_rows)
+{
+    double trace = 0;
+    for (int64_t i = 0; i < gram->sums.rows; i++)
+        trace += nn__grid_row(gram->sums, i)[i];
+    if (arithmetic != NN__GRAM_FLOAT32)
+        return 16 * DBL_EPSILON * trace;
+
+    /* Errors add like a random walk: along a block, over the blocks, and across the columns. */
+    const double block = fmin(NN__GRAM_WORDS, (double)n_rows);
+    return FLT_EPSILON * trace * block / (4 * sqrt((double)n_rows * (double)gram->sums.rows));
 }

@@ -21,10 +21,15 @@ static const char *difference(const nn__fitted *a, const nn__fitted *b)
     if (!nn__layer_equal(a->predictor.layers, b->predictor.layers))
         return "hidden layers";
     if (a->report.scale != b->report.scale ||
-        !nn__encoder_equal(&a->predictor.encoder, &b->predictor.encoder) ||
+        !nn__encoder_equal(&a->predictor.encoder, &b->predictor.encoder,
+                           a->predictor.kernels->type) ||
         !same_targets(&a->predictor, &b->predictor))
         return "scalers";
-    return a->report.ridge != b->report.ridge ? "ridges" : NULL;
+    bool same = a->report.ridge == b->report.ridge;
+    for (int64_t t = 0; a->predictor.output.task == NN__REGRESS && t < nn__n_outputs(&a->predictor);
+         t++)
+        same &= nn__ridge_ratio(&a->report, t) == nn__ridge_ratio(&b->report, t);
+    return same ? NULL : "ridges";
 }
 
 static nn_status check_mergeable(const nn_model *model)

@@ -34,7 +34,11 @@ nn_status nn__elm_fold_rows(nn__job *job, nn__fitted *fitted, const nn__dataset 
 /* How the products of a Gram matrix are computed. Their sums are float64. */
 enum { NN__GRAM_INT8, NN__GRAM_FLOAT32, NN__GRAM_FLOAT64 };
 
-/* Sets `gram` to the normal equations of the rows. Only NN__GRAM_FLOAT64 takes weights and float64
- * layers, and NN__GRAM_INT8 needs a bounded activation. */
+/* Sets `gram` to the normal equations of the rows. Only NN__GRAM_FLOAT64 takes weights,
+ * and NN__GRAM_INT8 needs a bounded activation. It rounds links as if `link_bound` were 1, and
+ * leaves the weight at NaN if one went beyond that. */
 nn_status nn__elm_sum_gram(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
-                           int arithmetic, int64_t *n_done);
+                           int arithmetic, double link_bound, int64_t *n_done);
+
+/* A bound on how far rounding has moved the eigenvalues of the sums of this many rows. */
+double nn__gram_noise(const nn__gram *gram, int arithmetic, int64_t n_rows);

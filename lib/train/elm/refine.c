@@ -46,7 +46,7 @@ nn_status nn__refine_linear_fit(nn__job *job, const nn__predictor *predictor,
 
     /* A gradient maps to the basis as a row does, and is then a right side. */
     NN__TRY(nn__basis_project(arena, NULL, basis, step, n, &of_residuals.right_sides));
-    NN__TRY(nn__basis_solve(arena, &of_residuals, 0, step));
+    NN__TRY(nn__basis_solve(arena, &of_residuals, 0, NULL, step));
     for (int64_t t = 0; t < solution.rows; t++)
         for (int64_t j = 0; j < n; j++)
             nn__grid_row(solution, t)[j] += nn__grid_row(step, t)[j];

@@ -19,21 +19,44 @@ void nn__elm_enter(nn__fitted *fitted, nn__elm_state state)
         return;
     /* The damped residual is the sum of each row's squared error before it was learnt, divided by
      * 1 + its leverage then. So the intervals match the errors that the model has made. */
-    intervals->factor = elm->damped;
+    intervals->factor = elm->damped[0];
     intervals->freedom = fmax((double)fitted->report.rows_seen - 1, 1);
-    for (int64_t t = 0; t < nn__factor_targets(&elm->damped); t++)
+    for (int64_t t = 0; t < nn__factor_targets(elm->damped); t++)
         intervals->variances[t] =
-            fmin((elm->damped.residuals[t] + elm->unseen_error[t]) / elm->weight, 1e300);
+            fmin((elm->damped[nn__ridge_of(fitted, t)].residuals[t] + elm->unseen_error[t]) /
+                     elm->weight,
+                 1e300);
+}
+
+bool nn__elm_list_ridges(const nn__fitted *fitted)
+{
+    nn__elm *elm = nn__elm_of(fitted);
+    elm->n_ridges = 1;
+    elm->ratios[0] = 1;
+    for (int64_t t = 0; fitted->report.ridge_ratios && t < nn__n_outputs(&fitted->predictor); t++) {
+        if (elm->ratios[nn__ridge_of(fitted, t)] == fitted->report.ridge_ratios[t])
+            continue;
+        if (elm->n_ridges == NN__MAX_RIDGES)
+            return false;
+        elm->ratios[elm->n_ridges++] = fitted->report.ridge_ratios[t];
+    }
+    return true;
+}
+
+nn_status nn__elm_allocate_damped(nn__fitted *fitted)
+{
+    nn__elm *elm = nn__elm_of(fitted);
+    const int64_t n_outputs = nn__n_outputs(&fitted->predictor);
+    for (int64_t k = 0; k < elm->n_ridges; k++)
+        if (nn__factor_targets(&elm->damped[k]) != n_outputs)
+            elm->damped[k] = nn__factor_create(&fitted->arena, nn__n_unknowns(fitted), n_outputs);
+    return fitted->arena.status;
 }
 
 nn_status nn__elm_prepare_damping(nn__arena *scratch, nn__fitted *fitted, nn__grid *workspace)
 {
-    nn__elm *elm = nn__elm_of(fitted);
-    if (elm->damped.grid.cols != elm->rows.grid.cols)
-        elm->damped =
-            nn__factor_create(&fitted->arena, elm->rows.grid.rows, nn__factor_targets(&elm->rows));
-    NN__TRY(fitted->arena.status);
-    *workspace = nn__factor_workspace(scratch, &elm->rows);
+    NN__TRY(nn__elm_allocate_damped(fitted));
+    *workspace = nn__factor_workspace(scratch, &nn__elm_of(fitted)->rows);
     return scratch->status;
 }
 
@@ -41,8 +64,16 @@ void nn__elm_damp(const nn__fitted *fitted, double ridge, nn__grid workspace)
 {
     nn__elm *elm = nn__elm_of(fitted);
     elm->damped_ridge = fmax(ridge, fmax(1e-30 * elm->weight, 1e-250));
-    nn__factor_damp(&elm->damped, workspace, &elm->rows, elm->damped_ridge,
-                    nn__first_damped(fitted));
+    for (int64_t k = 0; k < elm->n_ridges; k++)
+        nn__factor_damp(&elm->damped[k], workspace, &elm->rows, elm->ratios[k] * elm->damped_ridge,
+                        nn__first_damped(fitted));
+}
+
+void nn__elm_back_substitute(const nn__fitted *fitted, nn__grid solution)
+{
+    for (int64_t t = 0; t < solution.rows; t++)
+        nn__factor_solve(&nn__elm_of(fitted)->damped[nn__ridge_of(fitted, t)], t,
+                         nn__grid_row(solution, t));
 }
 
 nn_status nn__elm_factorize(nn__fitted *fitted)
@@ -51,7 +82,7 @@ nn_status nn__elm_factorize(nn__fitted *fitted)
     if (elm->state != NN__ELM_SUMMED)
         return NN_OK;
     elm->rows =
-        nn__factor_create(&fitted->arena, elm->damped.grid.rows, nn__factor_targets(&elm->damped));
+        nn__factor_create(&fitted->arena, elm->damped->grid.rows, nn__factor_targets(elm->damped));
     NN__TRY(fitted->arena.status);
 
     /* Rounding can leave the matrix just short of positive. The route checked that a shift as

@@ -28,6 +28,13 @@ static double wanted_ridge(const nn__job *job, const nn__fitted *fitted)
     return job->options->ridge == NN__AUTO ? nn__elm_of(fitted)->ridge : job->options->ridge;
 }
 
+static bool has_wanted_ridge(const nn__job *job, const nn__fitted *fitted)
+{
+    const nn__elm *elm = nn__elm_of(fitted);
+    return job->options->ridge == NN__AUTO ||
+           (job->options->ridge == elm->ridge && elm->n_ridges == 1);
+}
+
 /* When the rows have doubled or, under forgetting, have been replaced. Waiting for many rows for
  * each unit keeps the SVD's share of an update at O(units^2). */
 static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t n_new_rows)
@@ -40,18 +47,21 @@ static bool is_choice_due(const nn__job *job, const nn__fitted *fitted, int64_t 
            (since >= then || are_replaced);
 }
 
-/* Generalised cross-validation, which needs no rows. */
-static double cross_validation_error(const nn__basis *basis, double ridge, double n_rows)
+/* Generalised cross-validation, which needs no rows, over the targets of the smallest ridge. */
+static double cross_validation_error(const nn__report *report, const nn__basis *basis, double ridge,
+                                     double n_rows)
 {
     double error = 0;
     double freedom = n_rows - 1;
     for (int64_t t = 0; t < basis->right_sides.rows; t++)
-        error += basis->unexplained[t];
+        error += nn__ridge_ratio(report, t) == 1 ? basis->unexplained[t] : 0;
     for (int64_t k = 0; k < basis->size; k++) {
         const double damping = ridge / (basis->diagonal[k] + ridge);
         freedom -= 1 - damping;
         for (int64_t t = 0; t < basis->right_sides.rows; t++)
-            error += pow(damping * nn__grid_row(basis->right_sides, t)[k], 2) / basis->diagonal[k];
+            if (nn__ridge_ratio(report, t) == 1)
+                error +=
+                    pow(damping * nn__grid_row(basis->right_sides, t)[k], 2) / basis->diagonal[k];
     }
     return freedom > n_rows / 2 ? error / (freedom * freedom) : NAN;
 }
@@ -77,14 +87,14 @@ static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn_
     const int doublings = (int)log2(fmax(growth, 2));
     const double lowest = nn__elm_lowest_ridge(fitted);
     const double start = fmax(elm->ridge, lowest);
-    double least = cross_validation_error(basis, start, n_rows);
+    double least = cross_validation_error(&fitted->report, basis, start, n_rows);
     elm->ridge = start;
     elm->rows_at_choice = fitted->report.rows_seen;
     if (inputs_are_constant(basis))
         return;
     for (int k = 2 * doublings; k >= -doublings; k--) {
         const double ridge = fmax(start * pow(3, k), lowest);
-        const double error = cross_validation_error(basis, ridge, n_rows);
+        const double error = cross_validation_error(&fitted->report, basis, ridge, n_rows);
         if (error < 0.9995 * least) {
             least = error;
             elm->ridge = ridge;
@@ -111,8 +121,10 @@ static nn_status open_solver(nn__job *job, nn__fitted *fitted, bool damps_anew, 
 static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
 {
     const nn__elm *elm = nn__elm_of(fitted);
-    const double missing = elm->ridge - elm->damped_ridge;
-    const double m = missing / elm->damped_ridge;
+    const nn__factor *damped = &elm->damped[nn__ridge_of(fitted, target)];
+    const double missing =
+        (elm->ridge - elm->damped_ridge) * nn__ridge_ratio(&fitted->report, target);
+    const double m = (elm->ridge - elm->damped_ridge) / elm->damped_ridge;
     const int degree = fabs(m) < 0.011 ? 1 : 2;
     const double u = m * (degree == 1 ? 0.828 : 0.464);
     const double v = m * 0.928;
@@ -125,8 +137,8 @@ static void refine(const nn__fitted *fitted, const solver *s, int64_t target)
     memcpy(term, weights, n * sizeof *weights);
     for (int k = 0; k < degree; k++) {
         memset(term, 0, nn__first_damped(fitted) * sizeof *term);
-        nn__factor_whiten(&elm->damped, s->correction);
-        nn__factor_back_substitute(&elm->damped, term);
+        nn__factor_whiten(damped, s->correction);
+        nn__factor_back_substitute(damped, term);
         for (int64_t i = 0; i < n; i++) {
             term[i] *= missing;
             weights[i] += coefficients[k] * term[i];
@@ -143,7 +155,7 @@ static void solve_damped(const nn__job *job, nn__fitted *fitted, const solver *s
                      s->workspace);
     const bool is_off =
         elm->damped_ridge != elm->ridge && elm->damped_ridge < (1 + 2 * ridge_slack) * elm->ridge;
-    nn__factor_solve(&elm->damped, s->solution);
+    nn__elm_back_substitute(fitted, s->solution);
     for (int64_t t = 0; is_off && t < s->solution.rows; t++)
         refine(fitted, s, t);
     nn__elm_set_output(fitted, s->solution);
@@ -161,8 +173,12 @@ nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
                         "the fit summed its rows too roughly for ridge = %g: set at least %.3g, or "
                         "fit with solver = svd",
                         ridge, 1.01 * elm->least_ridge);
-    if (ridge != elm->ridge || chooses)
+    if (!has_wanted_ridge(job, fitted) || chooses)
         nn__elm_enter(fitted, NN__ELM_UNSOLVED);
+    if (job->options->ridge != NN__AUTO) {
+        fitted->report.ridge_ratios = NULL;
+        nn__elm_list_ridges(fitted);
+    }
     elm->ridge = chooses ? fmax(ridge, nn__elm_lowest_ridge(fitted)) : ridge;
 
     nn__basis basis;
@@ -182,7 +198,7 @@ nn_status nn__elm_solve(nn__job *job, nn__fitted *fitted)
     else
         nn__elm_enter(fitted, NN__ELM_FACTORED);
     if (elm->ridge == 0) {
-        NN__TRY(nn__basis_solve(arena, &basis, 0, s.solution));
+        NN__TRY(nn__basis_solve(arena, &basis, 0, NULL, s.solution));
         nn__elm_set_output(fitted, s.solution);
     }
     return nn__elm_check_finite(fitted);
@@ -194,11 +210,11 @@ bool nn__elm_updates_in_place(const nn__job *job, const nn__fitted *fitted, cons
 {
     const nn__elm *elm = nn__elm_of(fitted);
     const nn__predictor *predictor = &fitted->predictor;
-    bool is_safe =
-        data->x.rows <= MOST_ROWS_IN_PLACE && !job->context->progress &&
-        !job->options->defer_solve && data->labels.count == predictor->output.labels.count &&
-        elm->state == NN__ELM_DAMPED && elm->ridge > 0 && wanted_ridge(job, fitted) == elm->ridge &&
-        !is_choice_due(job, fitted, data->x.rows);
+    bool is_safe = data->x.rows <= MOST_ROWS_IN_PLACE && !job->context->progress &&
+                   !job->options->defer_solve &&
+                   data->labels.count == predictor->output.labels.count &&
+                   elm->state == NN__ELM_DAMPED && elm->ridge > 0 &&
+                   has_wanted_ridge(job, fitted) && !is_choice_due(job, fitted, data->x.rows);
 
     /* Nothing can overflow if the hidden values, the weights and the targets are all modest. */
     const double modest = 1e9;

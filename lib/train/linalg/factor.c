@@ -155,13 +155,10 @@ nn_status nn__factor_smallest_eigenvalue(nn__arena *arena, const nn__factor *fac
     return NN_OK;
 }
 
-void nn__factor_solve(const nn__factor *factor, nn__grid solution)
+void nn__factor_solve(const nn__factor *factor, int64_t target, double *x)
 {
     const nn__grid grid = factor->grid;
-    for (int64_t t = 0; t < solution.rows; t++) {
-        double *x = nn__grid_row(solution, t);
-        for (int64_t i = 0; i < grid.rows; i++)
-            x[i] = nn__grid_row(grid, i)[grid.rows + t];
-        nn__factor_back_substitute(factor, x);
-    }
+    for (int64_t i = 0; i < grid.rows; i++)
+        x[i] = nn__grid_row(grid, i)[grid.rows + target];
+    nn__factor_back_substitute(factor, x);
 }

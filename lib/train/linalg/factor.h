@@ -48,5 +48,5 @@ bool nn__factor_from_gram(nn__factor *damped, const nn__gram *gram, double ridge
 nn_status nn__factor_smallest_eigenvalue(nn__arena *arena, const nn__factor *factor,
                                          double *eigenvalue);
 
-/* Sets each row of `solution` to R^-1 z for one target. */
-void nn__factor_solve(const nn__factor *factor, nn__grid solution);
+/* Sets x to R^-1 z for one target. */
+void nn__factor_solve(const nn__factor *factor, int64_t target, double *x);

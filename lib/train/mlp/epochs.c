@@ -97,7 +97,8 @@ static nn_status open_trainer(trainer *t)
     if (is_given)
         NN__TRY(open_given_set(t, &given_cells));
     else if (t->recipe.held_share > 0)
-        NN__TRY(nn__make_folds(job, &predictor->encoder, data, &learner->random, &folds));
+        NN__TRY(
+            nn__make_folds(job, &predictor->encoder, data, NN__MAX_ROWS, &learner->random, &folds));
 
     const double row_work = 3 * nn__predictor_work(predictor, data->row_values);
     const int64_t batch_rows = nn__min(t->recipe.batch_size, data->n_weighted_rows);

@@ -169,6 +169,7 @@ static void archive_state(nn__archive *archive, nn__fitted *fitted)
 
 const nn__learner_type nn__mlp_learner = {.state_size = sizeof(nn__mlp),
                                           .resumes = true,
+                                          .learns_tables = true,
                                           .takes_validation = true,
                                           .needs = needs,
                                           .create_layers = create_layers,

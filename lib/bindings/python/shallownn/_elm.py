@@ -19,6 +19,7 @@ class _ELM(Layered):
     _OPTIONS: ClassVar = COMMON | {
         "n_hidden": Option("hidden"),
         "activation": ACTIVATION,
+        "n_keep": Option("keep"),
         "alpha": Option("ridge"),
         "solver": Option("solver"),
         "init": Option("init"),
@@ -31,6 +32,7 @@ class _ELM(Layered):
         n_hidden: int | str = "auto",
         activation: str = "tanh",
         *,
+        n_keep: int | str = "auto",
         alpha: float | str = "auto",
         solver: str = "auto",
         init: str = "data",
@@ -90,8 +92,13 @@ class _ELM(Layered):
 
     @property
     def alpha_(self) -> float:
-        """The ridge in use."""
+        """The ridge in use, or the smallest of `alphas_`."""
         return self._require_fitted().model.get_real("fitted_ridge")
+
+    @property
+    def alphas_(self) -> Array:
+        """The ridge of each output. A regressor's targets can differ in it."""
+        return self._require_fitted().array("fitted_ridges")
 
     @property
     def solver_(self) -> str:
@@ -110,10 +117,12 @@ class ELMClassifier(Classifier, _ELM):
     Parameters
     ----------
     n_hidden : int or "auto"
-    activation : {"tanh", "relu", "logistic", "sign", "identity"}
+    activation : {"tanh", "relu", "logistic", "sign", "identity", "sine", "rbf"}
+    n_keep : int or "auto"
+        Keep only the best of the `n_hidden` units, for a smaller model. "auto" keeps all.
     alpha : float or "auto"
-        The ridge, as in scikit-learn's `Ridge`. "auto" goes by leave-one-out error, and 0 is the
-        plain pseudo-inverse.
+        The ridge, as in scikit-learn's `Ridge`. "auto" goes by validation, and 0 is the plain
+        pseudo-inverse.
     solver : {"auto", "svd", "gram", "gram8"}
         "auto" takes the fastest route that agrees with "svd".
     init : {"data", "normal", "uniform"}
@@ -131,6 +140,7 @@ class ELMClassifier(Classifier, _ELM):
         n_hidden: int | str = "auto",
         activation: str = "tanh",
         *,
+        n_keep: int | str = "auto",
         alpha: float | str = "auto",
         solver: str = "auto",
         init: str = "data",

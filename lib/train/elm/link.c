@@ -1,0 +1,44 @@
+#include "train/elm/link.h"
+
+#include "base/tune.h"
+#include "train/elm/linear.h"
+
+/* A linear model has a column for each fold and output, so it is fitted for only this many. */
+enum { MOST_SCORES = 64 };
+
+/* A few scores should be all but free of the ridge, beside any number of units. */
+static const double score_gain = 16;
+
+nn_status nn__choose_links(nn__job *job, const nn__predictor *predictor, int64_t n_units,
+                           nn__study *study, nn__units *links)
+{
+    const int64_t n_inputs = nn__n_values(&predictor->encoder);
+    const bool is_wanted = !nn__elm_is_plain(job) && job->options->activation != NN__IDENTITY;
+    /* Twice as many units as inputs span the linear functions well enough. */
+    if (is_wanted && n_inputs > NN__MAX_LINKS && n_units < 2 * n_inputs &&
+        nn__n_outputs(predictor) <= MOST_SCORES)
+        return nn__fit_linear_model(job, predictor, score_gain, study, links);
+
+    const int64_t count = is_wanted && n_inputs <= NN__MAX_LINKS ? n_inputs : 0;
+    *links = nn__units_create(&job->scratch, count, count);
+    NN__TRY(job->scratch.status);
+    for (int64_t j = 0; j < count; j++) {
+        *nn__next_inputs(links) = (nn__entry){j, 1};
+        nn__units_add(links, 1, 0, 0);
+    }
+    links->n_linear = count;
+    return NN_OK;
+}
+
+/* Together the links outweigh the units by as much as the rows can pin them down. */
+double nn__link_gain(const nn__study *study, const nn__units *links, int64_t n_rows,
+                     int64_t n_units)
+{
+    if (links->count == 0 || study->out_of_fold.scores.cols > 0)
+        return 1;
+    const double n_links = (double)links->count;
+    const double trust =
+        fmin(pow((double)n_rows / n_links / TUNE(lk_rows, 50), TUNE(lk_pow, 2)) + TUNE(lk_min, 0.2),
+             TUNE(lk_max, 30));
+    return sqrt(trust * (double)n_units / n_links);
+}
