@@ -19,7 +19,7 @@ typedef struct equation {
 typedef struct term {
     const nn__table *table;
     int64_t lane;               /* which of its learnt values */
-    float *positions, *effects; /* of each row; the second out of its fold */
+    float *positions, *effects; /* of each row */
     double *fits;               /* the table without each fold, and then with all */
 } term;
 
@@ -101,18 +101,52 @@ static void solve_without(const additive *a, const term *t, int fold, double pen
         x[k] -= ratios[k] * x[k + 1];
 }
 
+static double value_at(const term *t, int64_t fold, int64_t i)
+{
+    const int64_t row = (int64_t)t->positions[i];
+    const double *fit = t->fits + fold * (t->table->n_rows + 1) + row;
+    return fit[0] + (t->positions[i] - (double)row) * (fit[1] - fit[0]);
+}
+
+/* Makes the curve a straight line in the column's value, unless its bends gain on held-out rows.
+ * Chance bends of many columns would add up to a fit that flatters the training rows. */
+static void straighten(const additive *a, const term *t, double variance)
+{
+    const double *residuals = nn__grid_row(a->residuals, t->lane);
+    double sums[4] = {0};
+    double curve_gain = 0;
+    for (int64_t i = 0; i < a->n_rows; i++) {
+        const double x = nn__table_value(t->table, t->positions[i]);
+        const double held_out = value_at(t, nn__fold_at(a->study, i), i);
+        const double terms[] = {x, x * x, residuals[i], x * residuals[i]};
+        for (int k = 0; k < 4; k++)
+            sums[k] += a->weights[i] * terms[k];
+        curve_gain += a->weights[i] * held_out * (2 * residuals[i] - held_out);
+    }
+    const double mean = sums[0] / (double)a->n_rows;
+    const double covariance = sums[3] - mean * sums[2];
+    const double slope = covariance / (sums[1] - mean * sums[0] + 1);
+    if (curve_gain - slope * covariance > TUNE(gate, 3) * variance)
+        return;
+    for (int64_t row = 0; row < t->table->n_rows; row++)
+        t->fits[ALL_FOLDS * (t->table->n_rows + 1) + row] = slope * (t->table->values[row] - mean);
+}
+
 static void refit(const additive *a, const term *t, double *workspace)
 {
+    const bool is_curve = t->table->kind == NN__NUMBER_TABLE;
     const double variance = sum_equations(a, t);
-    const double penalty = t->table->kind == NN__NUMBER_TABLE
-                               ? TUNE(rough, roughness_rows) * (double)t->table->n_keys
-                               : ridge_of_levels(a, t, variance);
+    const double penalty = is_curve ? TUNE(rough, roughness_rows) * (double)t->table->n_keys
+                                    : ridge_of_levels(a, t, variance);
     for (int fold = 0; fold <= ALL_FOLDS; fold++)
         solve_without(a, t, fold, penalty, workspace);
+    if (is_curve)
+        straighten(a, t, variance);
+
+    /* Values out of fold are noisy, so only a category of many small levels uses them. */
+    const bool is_held_out = !is_curve && t->table->n_rows * TUNE(oof, 100) > a->n_rows;
     for (int64_t i = 0; i < a->n_rows; i++) {
-        const int64_t row = (int64_t)t->positions[i];
-        const double *fit = t->fits + nn__fold_at(a->study, i) * (t->table->n_rows + 1) + row;
-        t->effects[i] = (float)(fit[0] + (t->positions[i] - (double)row) * (fit[1] - fit[0]));
+        t->effects[i] = (float)value_at(t, is_held_out ? nn__fold_at(a->study, i) : ALL_FOLDS, i);
         nn__grid_row(a->residuals, t->lane)[i] -= t->effects[i];
     }
 }

@@ -214,16 +214,17 @@ static int first_arithmetic(const route *r)
     if (ridge == 0 || r->solver == NN__SOLVER_SVD || r->data.role != NN__FIT ||
         (is_auto && has_few_rows(r)))
         return -1;
-    if (predictor->kernels->type != NN_F32 || nn__is_weighted(&r->data))
+    if ((predictor->kernels->type != NN_F32 && !TUNE(narrow, 0)) || nn__is_weighted(&r->data))
         return NN__GRAM_FLOAT64;
 
     /* A narrow route is worth the risk of its failing only where the pass is most of the work. */
-    const int64_t rows_for_a_unit = ridge == NN__AUTO ? 16 : 4;
-    if (is_auto &&
-        n_rows < nn__max(rows_for_a_unit * predictor->layers->n_units, NARROW_ROUTE_ROWS))
+    const int64_t rows_for_a_unit = ridge == NN__AUTO ? TUNE(nrw, 16) : 4;
+    if (is_auto && n_rows < nn__max(rows_for_a_unit * predictor->layers->n_units,
+                                    TUNE(nrr, NARROW_ROUTE_ROWS)))
         return NN__GRAM_FLOAT64;
-    const bool wants_int8 = is_auto ? nn__current_training_isa()->gram8->rows_per_word > 1
-                                    : r->solver == NN__SOLVER_GRAM8;
+    const bool wants_int8 =
+        is_auto ? nn__current_training_isa()->gram8->rows_per_word > 1 && TUNE(i8, 1)
+                : r->solver == NN__SOLVER_GRAM8;
     return wants_int8 && nn__is_bounded(predictor->layers->activation) ? NN__GRAM_INT8
                                                                        : NN__GRAM_FLOAT32;
 }
