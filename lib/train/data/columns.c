@@ -1,6 +1,5 @@
 #include "train/data/columns.h"
 
-#include "base/tune.h"
 #include "runtime/options.h"
 #include "train/data/knots.h"
 
@@ -154,10 +153,9 @@ static nn_status fit_number(fitting *f, int64_t col, const nn__statistics *colum
         return NN_OK;
 
     double knots[NN__MAX_KNOTS];
-    const int64_t n_rows = f->data->n_weighted_rows;
-    const int64_t most_knots = is_learnt || !may_curve
-                                   ? nn__clamp(n_rows / ROWS_PER_KNOT, 4, NN__MAX_KNOTS - 2)
-                                   : nn__clamp(n_rows / TUNE(kn_rows, 20), 4, TUNE(kn, 32));
+    const int64_t most_knots =
+        nn__clamp(f->data->n_weighted_rows / ROWS_PER_KNOT / (may_curve && !is_learnt ? 2 : 1), 4,
+                  NN__MAX_KNOTS - 2);
     const int64_t n_knots = bends ? nn__place_knots(d, most_knots, knots) : 0;
     const int64_t width = !bends || !may_curve ? 0 : is_learnt ? NN__CURVES : 1;
     f->n_curves_left -= width > 0;
@@ -165,9 +163,10 @@ static nn_status fit_number(fitting *f, int64_t col, const nn__statistics *colum
         add_table(f, (nn__table){col, bends ? NN__NUMBER_TABLE : NN__GAP_TABLE, .width = width},
                   n_knots, nn__max(n_knots, 1) + 1);
     NN__TRY(f->arena->status);
+    /* Beside an effect, a tame column keeps its scaled value, along which a trend can go on. */
     for (int64_t k = 0; k < n_knots; k++) {
         table->knots[k] = knots[k];
-        table->values[k] = is_learnt || TUNE(bend, 0) || nn__is_crushed(d)
+        table->values[k] = is_learnt || nn__is_crushed(d)
                                ? nn__bend(d, knots[k])
                                : nn__encode_cell(f->encoder, col, knots[k]);
     }

@@ -1,9 +1,5 @@
 #include "train/data/strata.h"
 
-/* A stratum gets at least its equal share of the sample, divided by this. Less would sample rare
- * ones more steadily, and skew the sample more. */
-enum { RAREST = 16 };
-
 int64_t nn__stratum_of(const nn__strata *strata, const nn__dataset *data, int64_t row)
 {
     if (data->task != NN__MULTILABEL)
@@ -54,10 +50,11 @@ nn_status nn__find_strata(nn__arena *arena, const nn__dataset *data, nn__strata 
 }
 
 nn_status nn__sample_strata(nn__arena *arena, const nn__strata *strata, const nn__dataset *data,
-                            int64_t count, nn__random *random, nn__dataset *sample)
+                            int64_t count, double least_share, nn__random *random,
+                            nn__dataset *sample)
 {
     count = nn__min(count, data->n_weighted_rows);
-    int64_t *rows = NN__NEW(arena, int64_t, count + count / RAREST + 2 * strata->count);
+    int64_t *rows = NN__NEW(arena, int64_t, 2 * (count + strata->count));
     double *n_left = count_rows(arena, strata, data);
     double *n_wanted = NN__NEW(arena, double, strata->count);
     NN__TRY(arena->status);
@@ -68,7 +65,8 @@ nn_status nn__sample_strata(nn__arena *arena, const nn__strata *strata, const nn
 
     const double share = (double)count / (double)data->n_weighted_rows;
     for (int64_t k = 0; k < strata->count; k++)
-        n_wanted[k] = ceil(fmax(share * n_left[k], (double)count / RAREST / (double)strata->count));
+        n_wanted[k] =
+            ceil(fmax(share * n_left[k], least_share * (double)count / (double)strata->count));
     int64_t n_taken = 0;
     for (int64_t i = 0; i < nn__rows_of(data).count; i++) {
         const int64_t k = stratum_at(strata, data, i);

@@ -47,8 +47,8 @@ static int64_t draw_through_a_row(const nn__pool *d, int64_t most_inputs, nn__en
     const int64_t n_features = nn__n_values(encoder);
     const double fewest = fmin(1 / d->density, (double)most_inputs);
     const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)most_inputs + 1);
-    const double steepness =
-        nn__random_scale(d->random, 0.5, 4) / sqrt(fmax((double)wanted * d->density, 1));
+    const double steepness = nn__random_scale(d->random, 0.5, 4) * (d->is_narrow ? 1.5 : 1) /
+                             sqrt(fmax((double)wanted * d->density, 1));
 
     /* Constant features come along without counting, since a stream may yet bring them to life. */
     int64_t count = 0;
@@ -136,18 +136,23 @@ static int64_t draw_between_rows(const nn__pool *d, int64_t most_inputs, nn__ent
     return wanted;
 }
 
+/* The share of such a unit's direction that is random. */
+static double blindness(const nn__pool *d)
+{
+    const double random = d->doubt * d->doubt * (double)d->slopes.cols;
+    return random / (random + 2 * 2 + MIXED_SLOPES);
+}
+
 /* The slope at one row, and a random mix of others, scaled by how far the rows spread along it. */
 static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, double *weights,
                                  nn__entry *unit, double *bias)
 {
-    /* The fewer the rows, the less the pilot is trusted over a direction at random. */
     const int64_t count = d->slopes.cols;
     const int64_t own = any_row(d);
-    const double doubt = sqrt(TUNE(doubt, 10) / (double)d->n_all_rows);
     for (int64_t j = 0; j < count; j++)
-        weights[j] = TUNE(loc, 2) * nn__grid_row(d->slopes, own)[j] +
-                     doubt * 3.46 * (nn__random_uniform(d->random) - 0.5);
-    for (int k = 0; k < TUNE(mix, MIXED_SLOPES); k++) {
+        weights[j] = 2 * nn__grid_row(d->slopes, own)[j] +
+                     d->doubt * sqrt(12) * (nn__random_uniform(d->random) - 0.5);
+    for (int k = 0; k < MIXED_SLOPES; k++) {
         const double *slope = nn__grid_row(d->slopes, any_row(d));
         const double share = nn__random_normal(d->random);
         for (int64_t j = 0; j < count; j++)
@@ -162,7 +167,8 @@ static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, double 
     if (!(spread > 1e-6 && spread < 1e6))
         return draw_through_a_row(d, most_inputs, unit, bias);
 
-    const double steepness = nn__random_scale(d->random, TUNE(st0, 0.5), TUNE(st1, 2)) / spread;
+    /* Gentle units in random directions would add little to a linear model. */
+    const double steepness = nn__random_scale(d->random, 0.5, 2) * (1 + 5 * blindness(d)) / spread;
     for (int64_t j = 0; j < count; j++)
         unit[j] = (nn__entry){j, steepness * weights[j]};
     *bias = -steepness * anchor;
@@ -212,7 +218,8 @@ static void draw_directed(const nn__pool *d, int64_t most_inputs, double *worksp
     const int64_t activation = d->predictor->layers->activation;
     nn__entry *unit = nn__next_inputs(units);
     double bias = 0;
-    const int64_t count = units->count % (d->is_narrow ? (int)TUNE(blind, 8) : 2) == 1
+    const double unguided_share = d->is_narrow ? 0.22 + 0.3 * blindness(d) : 0.5;
+    const int64_t count = nn__random_uniform(d->random) < unguided_share
                               ? draw_through_a_row(d, most_inputs, unit, &bias)
                           : d->is_narrow ? draw_along_slopes(d, most_inputs, workspace, unit, &bias)
                                          : draw_between_rows(d, most_inputs, unit, &bias);

@@ -7,14 +7,14 @@
 typedef struct nn__pool {
     const nn__predictor *predictor;
     nn__random *random;
-    int64_t n_all_rows; /* of the data */
-    nn__sparse rows;    /* encoded */
+    nn__sparse rows; /* encoded */
     nn__grid targets;
 
     /* Where inputs are few, units follow the slopes of an earlier fit, the pilot. */
     bool is_narrow;
     nn__grid x;      /* the rows once more, and a column of ones */
     nn__grid slopes; /* at each row, with a mean square of 1; zeros before the first pilot */
+    double doubt;    /* the fewer the rows, the less they are trusted over a direction at random */
 
     int64_t n_varying;     /* inputs that are not constant */
     double density;        /* the share of those that are not 0 in a row */

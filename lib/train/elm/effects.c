@@ -2,15 +2,21 @@
  * a table, so a term's normal equations are tridiagonal, and a category's diagonal. */
 #include "train/elm/effects.h"
 
-#include "base/tune.h"
-
 enum { SWEEPS = 3, ALL_FOLDS = NN__FOLDS };
 
 /* A curve's squared steps cost this many rows, times its knots. More gives smoother curves. */
 static const double roughness_rows = 2.5;
 
-/* The effects share one scale, which brings the largest to 1 unless it is below this. */
+/* A curve keeps its bends if they gain the squared error of this many rows. */
+static const double least_gain = 3;
+
+/* Levels with fewer rows than this on average would give away their targets. */
+enum { ROWS_PER_LEVEL = 30 };
+
+/* The effects share one scale, which brings the largest to 1 unless it is below the first of these.
+ * With only the second's rows for each term, curves are mostly chance and count for half. */
 static const double least_deviation = 0.1;
+static const double faded_rows = 20;
 
 typedef struct equation {
     double diagonal, above, side;
@@ -126,7 +132,7 @@ static void straighten(const additive *a, const term *t, double variance)
     const double mean = sums[0] / (double)a->n_rows;
     const double covariance = sums[3] - mean * sums[2];
     const double slope = covariance / (sums[1] - mean * sums[0] + 1);
-    if (curve_gain - slope * covariance > TUNE(gate, 3) * variance)
+    if (curve_gain - slope * covariance > least_gain * variance)
         return;
     for (int64_t row = 0; row < t->table->n_rows; row++)
         t->fits[ALL_FOLDS * (t->table->n_rows + 1) + row] = slope * (t->table->values[row] - mean);
@@ -136,15 +142,15 @@ static void refit(const additive *a, const term *t, double *workspace)
 {
     const bool is_curve = t->table->kind == NN__NUMBER_TABLE;
     const double variance = sum_equations(a, t);
-    const double penalty = is_curve ? TUNE(rough, roughness_rows) * (double)t->table->n_keys
-                                    : ridge_of_levels(a, t, variance);
+    const double penalty =
+        is_curve ? roughness_rows * (double)t->table->n_keys : ridge_of_levels(a, t, variance);
     for (int fold = 0; fold <= ALL_FOLDS; fold++)
         solve_without(a, t, fold, penalty, workspace);
     if (is_curve)
         straighten(a, t, variance);
 
     /* Values out of fold are noisy, so only a category of many small levels uses them. */
-    const bool is_held_out = !is_curve && t->table->n_rows * TUNE(oof, 100) > a->n_rows;
+    const bool is_held_out = !is_curve && t->table->n_rows * ROWS_PER_LEVEL > a->n_rows;
     for (int64_t i = 0; i < a->n_rows; i++) {
         t->effects[i] = (float)value_at(t, is_held_out ? nn__fold_at(a->study, i) : ALL_FOLDS, i);
         nn__grid_row(a->residuals, t->lane)[i] -= t->effects[i];
@@ -164,24 +170,27 @@ static void extend_curve(const nn__table *table, double *fit)
 
 static void store_terms(const nn__kernels *kernels, const term *terms, nn__grid effects)
 {
-    double deviation = TUNE(leastdev, least_deviation);
+    double deviation = least_deviation;
     for (const term *t = terms; t < terms + effects.cols; t++) {
         double squares = 0;
         for (int64_t i = 0; i < effects.rows; i++)
             squares += (double)t->effects[i] * t->effects[i];
         deviation = fmax(deviation, sqrt(squares / (double)effects.rows));
     }
-    deviation /= TUNE(effgain, 1);
+
+    const double rows_each = (double)effects.rows / (double)effects.cols;
+    const double fade = rows_each / (rows_each + faded_rows);
     for (int64_t j = 0; j < effects.cols; j++) {
         const nn__table *table = terms[j].table;
+        const double gain = (table->kind == NN__NUMBER_TABLE ? fade : 1) / deviation;
         double *fit = terms[j].fits + ALL_FOLDS * (table->n_rows + 1);
         if (table->kind == NN__NUMBER_TABLE)
             extend_curve(table, fit);
         for (int64_t row = 0; row < table->n_rows; row++)
             nn__put(kernels, table->learnt, row * table->width + terms[j].lane,
-                    fmax(fmin(fit[row] / deviation, 8), -8));
+                    fmax(fmin(fit[row] * gain, 8), -8));
         for (int64_t i = 0; i < effects.rows; i++)
-            nn__grid_row(effects, i)[j] = fmax(fmin(terms[j].effects[i] / deviation, 8), -8);
+            nn__grid_row(effects, i)[j] = fmax(fmin(terms[j].effects[i] * gain, 8), -8);
     }
 }
 
@@ -243,7 +252,7 @@ nn_status nn__fit_effects(nn__job *job, const nn__predictor *predictor, nn__stud
     double *workspace = NN__NEW(&scratch, double, most_rows);
     NN__TRY(read_targets(&scratch, predictor, &a));
 
-    for (int sweep = 0; sweep < TUNE(sweeps, SWEEPS); sweep++)
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
         for (int64_t j = 0; j < n_terms; j++)
             refit(&a, &terms[j], workspace);
     store_terms(predictor->kernels, terms, study->out_of_fold.effects);

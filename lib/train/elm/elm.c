@@ -1,5 +1,4 @@
 /* The ELM's learner: how its state is made, copied and stored. */
-#include "base/tune.h"
 #include "train/elm/basis.h"
 #include "train/elm/units.h"
 #include "train/training.h"
@@ -14,15 +13,15 @@ static nn__needs needs(const nn__job *job, const nn__dataset *data, int32_t prec
     const bool is_drawn = job->model->training->given.n_layers == 0;
     const bool is_plain = nn__elm_is_plain(job);
     const int64_t n_outputs = is_plain || data->role != NN__FIT ? 0 : nn__dataset_outputs(data);
-    return (nn__needs){.float64 = job->options->ridge == 0,
-                       .encoding = {.centers = is_drawn || precision == NN_F32,
-                                    .scales = is_drawn,
-                                    .holds = !is_plain,
-                                    .is_plain = is_plain,
-                                    .n_effects = nn__min(n_outputs, NN__MAX_TABLE_WIDTH),
-                                    .all_effects = TUNE(eff, 1) && n_outputs == 1 &&
-                                                   job->options->hidden.count == 0},
-                       .warmup = true};
+    return (nn__needs){
+        .float64 = job->options->ridge == 0,
+        .encoding = {.centers = is_drawn || precision == NN_F32,
+                     .scales = is_drawn,
+                     .holds = !is_plain,
+                     .is_plain = is_plain,
+                     .n_effects = nn__min(n_outputs, NN__MAX_TABLE_WIDTH),
+                     .all_effects = n_outputs == 1 && job->options->hidden.count == 0},
+        .warmup = true};
 }
 
 static nn_status start_empty(double ridge, nn__fitted *fitted)

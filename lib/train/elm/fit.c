@@ -10,11 +10,18 @@
 #include "train/elm/select.h"
 #include "train/training.h"
 
-#include <stdio.h> //TUNE
-
 /* A named layer has pilots up to PILOT_UNITS. Larger ones would give it better units, and take
  * longer than a fit on very many rows does. */
 enum { FIRST_UNITS = 32, PILOT_UNITS = 64, MOST_UNITS = 2048 };
+
+/* Layers up to ALWAYS_TRIED cost little, and some targets show nothing to smaller ones. */
+enum { ALWAYS_TRIED = 256, UNITS_PER_INPUT = 9 };
+
+/* A doubling is tried if it promises to take off this share of the loss for each of its units. */
+static const double gain_per_unit = 5e-5;
+
+/* It is kept if it takes off the loss of this many validation rows. */
+#define margin_rows TUNE(margin, 5)
 
 typedef struct search {
     nn__job *job;
@@ -135,40 +142,36 @@ static nn_status draw_after_pilots(search *s, int64_t n_units)
     return draw(s, n_units, &units);
 }
 
-/* The share of the loss that a doubling to this many units must take off to be worth its cost. */
-static double least_gain(int64_t n_units)
+/* With many inputs, a small layer sees too little of them for validation to judge it by. */
+static int64_t fewest_units(const search *s)
 {
-    return TUNE(gain, 0.02) * pow((double)n_units / 512, TUNE(gain_pow, 1));
+    const int64_t cheap = nn__clamp(300000 / s->data.n_weighted_rows, 512, 1024);
+    return nn__min(UNITS_PER_INPUT * nn__n_values(&s->fitted->predictor.encoder), cheap);
 }
 
 /* Leaves the best layer in place, and solved if it was the last. */
 static nn_status choose_layer(search *s)
 {
-    const int64_t n_inputs = nn__n_values(&s->fitted->predictor.encoder);
-    const int64_t fewest =
-        nn__min(nn__clamp(TUNE(few_d, 4) * n_inputs, TUNE(few, 128), 512), s->data.n_weighted_rows);
+    const int64_t n_rows = s->data.n_weighted_rows;
+    const int64_t fewest = fewest_units(s);
+    const int64_t surely_tried = nn__max(fewest, nn__min(n_rows, ALWAYS_TRIED));
+    const double margin = margin_rows / (double)(s->study.n_validated + 30);
     nn__units best = {0};
     double least = INFINITY;
-    double earlier[2] = {INFINITY, INFINITY};
-    for (int64_t n_units = TUNE(first, FIRST_UNITS);; n_units *= 2) {
+    double earlier[2] = {INFINITY, INFINITY}; /* the last losses, from the latest back */
+    for (int64_t n_units = FIRST_UNITS;; n_units *= 2) {
         nn__units units;
         double loss = 0;
         NN__TRY(try_layer(s, n_units, &units, &loss));
-        if (TUNE(say, 0))
-            fprintf(stderr, "%ld:%.4g(%.1g) ", (long)n_units, loss,
-                    s->fitted->report.ridge); // TUNE
-        const bool is_best = best.count == 0 || loss < TUNE(better, 0.998) * least;
+        const bool is_best = n_units <= nn__max(fewest, FIRST_UNITS) || loss < (1 - margin) * least;
         if (is_best) {
             best = units;
             least = loss;
         }
         /* The next doubling should gain about as much as the last two did. */
-        const double gain = TUNE(w1, 0.6) * log(earlier[0] / loss) +
-                            (1 - TUNE(w1, 0.6)) * log(earlier[1] / earlier[0]);
-        const bool pays =
-            2 * n_units <= fewest ||
-            (gain > least_gain(2 * n_units) && n_units < TUNE(over, 2) * s->data.n_weighted_rows);
-        if (!pays || n_units >= TUNE(most, MOST_UNITS) || s->job->is_stopped)
+        const double gain = log(earlier[1] / loss) / 2;
+        const bool pays = gain > gain_per_unit * 2 * (double)n_units && n_units < 2 * n_rows;
+        if ((!pays && 2 * n_units > surely_tried) || n_units == MOST_UNITS || s->job->is_stopped)
             return is_best ? NN_OK : start_with(s, &best);
         earlier[1] = earlier[0] < INFINITY ? earlier[0] : loss;
         earlier[0] = loss;

@@ -37,8 +37,8 @@ double nn__link_gain(const nn__study *study, const nn__units *links, int64_t n_r
     if (links->count == 0 || study->out_of_fold.scores.cols > 0)
         return 1;
     const double n_links = (double)links->count;
-    const double trust =
-        fmin(pow((double)n_rows / n_links / TUNE(lk_rows, 50), TUNE(lk_pow, 2)) + TUNE(lk_min, 0.2),
-             TUNE(lk_max, 30));
+    const double trust = fmin(pow((double)n_rows / n_links / TUNE(lk_rows, 50), TUNE(lk_pow, 2)) +
+                                  TUNE(lk_min, 0.05),
+                              TUNE(lk_max, 5));
     return sqrt(trust * (double)n_units / n_links);
 }

@@ -1,9 +1,10 @@
 #include "train/elm/draw.h"
 
-#include "base/tune.h"
-
 /* Each of these buys better units with a slower draw, or a slower layer. */
 enum { POOL_ROWS = 1024, POOL_VALUES = 1 << 22, NARROW_INPUTS = 256 };
+
+/* With this many rows, each input of a unit is as much at random as its whole slope is long. */
+static const double doubted_rows = 25;
 
 /* Lists the rows' values, by way of `x` where the inputs are few. */
 static nn_status read_rows(nn__arena *arena, const nn__dataset *sample, nn__pool *pool)
@@ -40,14 +41,15 @@ nn_status nn__pool_open(nn__arena *arena, const nn__fitted *fitted, const nn__st
     const nn__encoder *encoder = &fitted->predictor.encoder;
     const int64_t n_inputs = nn__n_values(encoder);
     const bool is_dense = study->data.tiles == NN__DENSE_TILES;
-    *pool = (nn__pool){&fitted->predictor, &fitted->learner->random, n_all_rows,
+    *pool = (nn__pool){&fitted->predictor, &fitted->learner->random,
+                       .doubt = sqrt(doubted_rows / (double)n_all_rows),
                        .is_narrow = n_inputs <= (is_dense ? NARROW_INPUTS : NARROW_INPUTS / 2) ||
                                     encoder->tables.n_learnt > 0};
     nn__dataset sample;
     NN__TRY(
         nn__sample_strata(arena, &study->strata, &study->data,
                           is_dense ? nn__clamp(POOL_VALUES / n_inputs, 16, POOL_ROWS) : POOL_ROWS,
-                          pool->random, &sample));
+                          NN__RARE_STRATA, pool->random, &sample));
     const int64_t n_rows = sample.n_weighted_rows;
     pool->targets = nn__grid_create(arena, n_rows, nn__dataset_outputs(&sample));
     pool->inputs = NN__NEW(arena, int64_t, n_inputs);
@@ -88,10 +90,9 @@ static void normalize(nn__grid slopes, bool centers, double *mean)
     for (int64_t i = 0; i < slopes.rows; i++) {
         double *slope = nn__grid_row(slopes, i);
         for (int64_t j = 0; j < slopes.cols; j++)
-            slope[j] -= mean[j];
+            slope[j] -= i % 4 > 0 ? mean[j] : 0;
         const double square = nn__sum_of_squares(slope, slopes.cols);
-        const double evening =
-            square > 0 && square < INFINITY ? pow(square, -TUNE(even, 0.125)) : 0;
+        const double evening = square > 0 && square < INFINITY ? pow(square, -0.125) : 0;
         for (int64_t j = 0; j < slopes.cols; j++)
             slope[j] = evening > 0 ? slope[j] * evening : 0;
     }
@@ -101,8 +102,8 @@ static void normalize(nn__grid slopes, bool centers, double *mean)
         slopes.values[i] /= length;
 }
 
-/* A row's slope is that of the output of its largest target. What all slopes have in common is left
- * to the link, if there is one. */
+/* A row's slope is that of the output of its largest target. At most rows, what all slopes have in
+ * common is left to the link, if there is one. */
 nn_status nn__pool_follow(const nn__pool *pool)
 {
     NN__SCRATCH scratch = {0};
@@ -134,6 +135,6 @@ nn_status nn__pool_follow(const nn__pool *pool)
             row[j] = nn__grid_row(outputs, largest)[j] * (j < nn__n_activated(hidden) ? row[j] : 1);
     }
     nn__grid_multiply(NULL, z, units, pool->slopes);
-    normalize(pool->slopes, hidden->n_linear > 0 && TUNE(cen, 1), mean);
+    normalize(pool->slopes, hidden->n_linear > 0, mean);
     return NN_OK;
 }

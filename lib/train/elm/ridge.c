@@ -1,6 +1,5 @@
 #include "train/elm/ridge.h"
 
-#include "base/tune.h"
 #include "train/calibrate.h"
 
 /* More ridges and targets give a steadier choice, and take longer. */
@@ -174,7 +173,8 @@ typedef struct candidates {
     double ridges[N_CANDIDATES], ratio;
     nn__ridge_range range;
     double slack, sampling_noise; /* of a loss: absolute, and relative */
-    double fallback;              /* for when no loss is a number */
+    double doubtful_row; /* what one adds to a classifier's loss, and is given up for smoothness */
+    double fallback;     /* for when no loss is a number */
 } candidates;
 
 typedef struct choice {
@@ -182,6 +182,18 @@ typedef struct choice {
     double ridge;
     bool wants_lower;
 } choice;
+
+/* The largest ridge above the best whose loss is worse by no more than `margin`, or 0. */
+static double largest_within(const candidates *c, const double *losses, int best, double margin)
+{
+    const double most = losses[best] + margin;
+    int r = best;
+    while (r + 1 < N_CANDIDATES && losses[r + 1] < most)
+        r++;
+    const double share =
+        r + 1 < N_CANDIDATES ? (most - losses[r]) / (losses[r + 1] - losses[r]) : 0;
+    return margin > 0 && share >= 0 ? c->ridges[r] * pow(c->ratio, share) : 0;
+}
 
 /* Down from the largest ridge, a smaller one must be clearly better, and NaN never is. Once the
  * loss has turned upwards, a second dip must be deeper than the sample's own noise. */
@@ -206,11 +218,9 @@ static choice choose(const candidates *c, const double *losses)
         const double bend = losses[best - 1] - 2 * least + losses[best + 1];
         ridge *= pow(c->ratio, (losses[best - 1] - losses[best + 1]) / (2 * bend));
     }
-    for (int r = best + 1;
-         r < N_CANDIDATES && ridge < c->range.quick && losses[r] < (1 + flat) * least; r++) {
-        ridge = fmin(c->ridges[r], c->range.quick);
-        best = r;
-    }
+    ridge = fmax(ridge, largest_within(c, losses, best, c->doubtful_row));
+    ridge = fmax(ridge, fmin(largest_within(c, losses, best, flat * least), c->range.quick));
+
     /* A few bits say all that is known of it, and come out the same on every machine. */
     const double unit = exp2(floor(log2(ridge)) - 2);
     return (choice){best, ceil(ridge / unit) * unit,
@@ -231,6 +241,10 @@ static candidates list_candidates(const nn__fitted *fitted, const nn__holdout *h
     candidates c = {.ratio = pow(highest / range.lowest, 1.0 / (N_CANDIDATES - 1)),
                     .range = range,
                     .slack = fitted->predictor.output.task == NN__REGRESS ? 0 : 1e-5,
+                    .doubtful_row =
+                        fitted->predictor.output.task == NN__REGRESS
+                            ? 0
+                            : 1 / n_rows / sqrt((double)nn__n_outputs(&fitted->predictor)),
                     .sampling_noise = sqrt(8 / n_rows),
                     .fallback = fmax(range.lowest, 1e-3 * holdout->parts->basis.weight)};
     for (int r = 0; r < N_CANDIDATES; r++)

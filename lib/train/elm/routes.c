@@ -7,6 +7,7 @@
 #include "train/elm/pass.h"
 #include "train/elm/refine.h"
 #include "train/elm/ridge.h"
+#include "train/elm/units.h"
 
 /* The variance of rounding to steps of 1 / 127. */
 static const double int8_variance = 1.0 / (12 * 127 * 127);
@@ -214,17 +215,22 @@ static int first_arithmetic(const route *r)
     if (ridge == 0 || r->solver == NN__SOLVER_SVD || r->data.role != NN__FIT ||
         (is_auto && has_few_rows(r)))
         return -1;
-    if ((predictor->kernels->type != NN_F32 && !TUNE(narrow, 0)) || nn__is_weighted(&r->data))
+    const bool is_narrow = predictor->kernels->type == NN_F32;
+    const int64_t n_units = predictor->layers->n_units;
+    if (nn__is_weighted(&r->data))
         return NN__GRAM_FLOAT64;
 
-    /* A narrow route is worth the risk of its failing only where the pass is most of the work. */
-    const int64_t rows_for_a_unit = ridge == NN__AUTO ? TUNE(nrw, 16) : 4;
-    if (is_auto && n_rows < nn__max(rows_for_a_unit * predictor->layers->n_units,
-                                    TUNE(nrr, NARROW_ROUTE_ROWS)))
-        return NN__GRAM_FLOAT64;
-    const bool wants_int8 =
-        is_auto ? nn__current_training_isa()->gram8->rows_per_word > 1 && TUNE(i8, 1)
-                : r->solver == NN__SOLVER_GRAM8;
+    /* A narrow route is worth the risk of its failing only where the pass is most of the work. A
+     * layer of our own size takes float32 products sooner, and in a float64 model too. */
+    if (!is_narrow ||
+        (is_auto && n_rows < nn__max((ridge == NN__AUTO ? 16 : 4) * n_units, NARROW_ROUTE_ROWS))) {
+        const bool is_ours = r->job->options->hidden.count == 0 && !nn__elm_is_plain(r->job);
+        return is_auto && is_ours && n_rows >= nn__max(4 * n_units, NARROW_ROUTE_ROWS / 2)
+                   ? NN__GRAM_FLOAT32
+                   : NN__GRAM_FLOAT64;
+    }
+    const bool wants_int8 = is_auto ? nn__current_training_isa()->gram8->rows_per_word > 1
+                                    : r->solver == NN__SOLVER_GRAM8;
     return wants_int8 && nn__is_bounded(predictor->layers->activation) ? NN__GRAM_INT8
                                                                        : NN__GRAM_FLOAT32;
 }

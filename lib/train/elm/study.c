@@ -1,11 +1,10 @@
 #include "train/elm/study.h"
 
-#include "base/tune.h"
 #include "train/learner.h"
 
-/* A layer is tried on this many rows for each unit, which overfit it by about a thirtieth. More
+/* A layer is tried on this many rows for each unit, which overfit it by under 2%. More
  * would judge a layer for very many rows better, and take longer. */
-enum { ROWS_PER_UNIT = 32, MOST_ROWS = 32768 };
+enum { ROWS_PER_UNIT = 64, ROWS_PER_LEVEL = 32, MOST_ROWS = 32768 };
 
 /* More validation rows give steadier choices, and each costs four rows of the pass. */
 enum { FEWEST_VALIDATED = 1024, MOST_VALIDATED = 2048 };
@@ -38,7 +37,7 @@ static int64_t rows_wanted(const nn__job *job, const nn__encoder *encoder)
     int64_t count = nn__clamp(hidden->count > 0 ? ROWS_PER_UNIT * hidden->units[0] : MOST_ROWS,
                               2 * FEWEST_COMPARED, MOST_ROWS);
     NN__FOR_EACH_TABLE (table, &encoder->tables)
-        count = nn__max(count, table->width > 0 ? ROWS_PER_UNIT * table->n_rows : 0);
+        count = nn__max(count, table->width > 0 ? ROWS_PER_LEVEL * table->n_rows : 0);
     return nn__max(count, 8 * nn__n_values(encoder));
 }
 
@@ -82,8 +81,8 @@ nn_status nn__study_open(nn__job *job, const nn__fitted *fitted, nn__dataset *da
     NN__TRY(keep_recent_rows(job, &all));
     *study = (nn__study){.weight = all.total_weight};
     NN__TRY(nn__find_strata(arena, &all, &study->strata));
-    NN__TRY(nn__sample_strata(arena, &study->strata, &all, rows_wanted(job, encoder), &random,
-                              &study->data));
+    NN__TRY(nn__sample_strata(arena, &study->strata, &all, rows_wanted(job, encoder),
+                              NN__RARE_STRATA / 5, &random, &study->data));
 
     const int64_t n_compared =
         nn__max((int64_t)(compared_values / data->row_values), FEWEST_COMPARED);
@@ -94,15 +93,15 @@ nn_status nn__study_open(nn__job *job, const nn__fitted *fitted, nn__dataset *da
         hidden->count > 0 && (hidden->units[0] > 1024 || job->options->ridge != NN__AUTO);
     nn__dataset validated;
     NN__TRY(nn__sample_strata(arena, &study->strata, &study->data,
-                              is_costly ? FEWEST_VALIDATED : TUNE(val, MOST_VALIDATED), &random,
-                              &validated));
+                              is_costly ? FEWEST_VALIDATED : MOST_VALIDATED, NN__RARE_STRATA,
+                              &random, &validated));
     return reorder(arena, &validated, &random, study);
 }
 
 nn__dataset nn__study_rows(const nn__study *study, int64_t n_units)
 {
     const int64_t n_rows = study->data.n_weighted_rows;
-    const int64_t wanted = nn__max(TUNE(rpu, ROWS_PER_UNIT) * n_units, study->n_validated);
+    const int64_t wanted = nn__max(ROWS_PER_UNIT * n_units, study->n_validated);
     return nn__dataset_subset(&study->data, study->data.subset,
                               3 * wanted > 2 * n_rows ? n_rows : wanted);
 }

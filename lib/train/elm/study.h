@@ -12,6 +12,9 @@ typedef struct nn__out_of_fold {
     nn__grid effects, scores; /* the encoder's learnt values, and the link's */
 } nn__out_of_fold;
 
+/* The share of an equal part that a rare class has among the rows that judge or place units. */
+#define NN__RARE_STRATA 0.3
+
 typedef struct nn__study {
     /* The rows to validate on come first, and the rest follow at random, so that any number of
      * first rows are a sample too. */
