@@ -56,13 +56,14 @@ typedef struct nn__curves {
 } nn__curves;
 
 /* For each of NN__POINTS points, what the rows so far say of its neighbours. */
-enum { NN__POINTS = 128 };
+enum { NN__POINTS = 128, NN__NEAREST = 8 };
 
 typedef struct nn__neighbours {
     int64_t n_dimensions;
     _Alignas(NN__PANEL_BYTES) float points[32][NN__POINTS];
-    int32_t own_row[NN__POINTS], nearest_row[NN__POINTS]; /* the first is not its own neighbour */
-    float nearest[NN__POINTS];                            /* the squared distance */
+    int32_t own_row[NN__POINTS]; /* which is not its own neighbour */
+    int32_t nearest_rows[2][NN__POINTS];
+    float nearest[NN__NEAREST][NN__POINTS]; /* the squared distances, increasing */
     uint32_t octaves[NN__POINTS]; /* bit b: some row's is about 2^(b - 24); bit 0 also for less */
 } nn__neighbours;
 

@@ -1,7 +1,9 @@
 /* A sample of the rows meets all of them. In a series, a row's nearest neighbour is next to it in
- * order. With copies, there is a gap between its nearest few distances and the rest. */
+ * order. With copies, there is a gap between its nearest few distances and the rest. A row that
+ * was interpolated between two others lies on a line with its two nearest. */
 #include "train/data/likeness.h"
 
+#include "base/tune.h"
 #include "kernels/training/training.h"
 
 #include <stdlib.h>
@@ -13,10 +15,11 @@ enum { DIMENSIONS = 32, TILE_ROWS = NN__POINTS };
  * copies, and take longer. Fewer different anchors than FEWEST_GROUPS are clusters, or patterns. */
 enum { MOST_ANCHORS = 1024, FEWEST_GROUPS = 30 };
 
-/* The shares of the sample that make a series, and copies. Independent rows have under a tenth.
- * Where fewer rows have copies, the others keep a validation honest. */
+/* The shares of the sample that make a series, copies, and interpolation. Independent rows have
+ * under a tenth. Where fewer rows have copies, the others keep a validation honest. */
 static const double series_share = 0.3;
 static const double copy_share = 1.0 / 3;
+static const double line_share = 0.08;
 
 typedef struct sketcher {
     const nn__encoder *encoder;
@@ -109,8 +112,9 @@ static void set_points(const sketcher *s, int64_t count, nn__neighbours *n)
     for (int64_t p = 0; p < NN__POINTS; p++) {
         for (int64_t d = 0; d < s->n_dimensions; d++)
             n->points[d][p] = s->sketches[p % count * DIMENSIONS + d];
-        n->own_row[p] = n->nearest_row[p] = -1;
-        n->nearest[p] = INFINITY;
+        n->own_row[p] = n->nearest_rows[0][p] = n->nearest_rows[1][p] = -1;
+        for (int k = 0; k < NN__NEAREST; k++)
+            n->nearest[k][p] = INFINITY;
         n->octaves[p] = 0;
     }
 }
@@ -122,32 +126,66 @@ static bool looks_like_a_series(const nn__dataset *data, const nn__neighbours *n
     const int64_t window = nn__clamp(nn__rows_of(data).count / 200, 1, 20);
     int64_t n_adjacent = 0;
     for (int64_t p = 0; p < count; p++)
-        n_adjacent += llabs((int64_t)n->nearest_row[p] - n->own_row[p]) <= window;
+        n_adjacent += llabs((int64_t)n->nearest_rows[0][p] - n->own_row[p]) <= window;
     const bool is_sorted_by_target = data->task == NN__REGRESS && is_sorted(&data->y, 0);
     return (double)n_adjacent >= series_share * (double)count && !is_sorted_by_target;
+}
+
+/* The logarithm of a squared distance in the first gap among a point's neighbours, or NaN. */
+static double gap_of(const nn__neighbours *n, int64_t p, int64_t n_columns)
+{
+    /* The fewer the columns, the wider the gaps that chance leaves: tenfold on a line. */
+    const int width = n_columns == 1 ? 7 : n_columns == 2 ? 4 : 3;
+    const uint64_t octaves = n->octaves[p] & (UINT32_MAX >> 1);
+    for (int low = octaves ? __builtin_ctzll(octaves) : 0; octaves >> (low + 1);) {
+        const int high = low + 1 + __builtin_ctzll(octaves >> (low + 1));
+        if (high - low > width)
+            return (double)(high - nn__min((high - low) / 2, 6) - 24);
+        low = high;
+    }
+    /* After several neighbours, in several columns, it leaves not even a narrow one. */
+    for (int k = 1; n_columns > 3 && k + 1 < NN__NEAREST; k++)
+        if (n->nearest[k + 1][p] > (k == 1 ? 5 : 4) * n->nearest[k][p] && n->nearest[k][p] > 0)
+            return log2((double)n->nearest[k + 1][p] * n->nearest[k][p]) / 2;
+    return NAN;
 }
 
 /* A squared distance between those of copies and those of other rows, or 0 if few have copies. */
 static double find_gap(const nn__neighbours *n, int64_t count, int64_t n_columns)
 {
-    /* The fewer the columns, the wider the gaps that chance leaves: tenfold on a line. */
-    const int width = n_columns == 1 ? 7 : n_columns == 2 ? 4 : 3;
     int64_t n_with_gap = 0;
     double sum = 0;
     for (int64_t p = 0; p < count; p++) {
-        const uint64_t octaves = n->octaves[p] & (UINT32_MAX >> 1);
-        for (int low = octaves ? __builtin_ctzll(octaves) : 0; octaves >> (low + 1);) {
-            const int high = low + 1 + __builtin_ctzll(octaves >> (low + 1));
-            if (high - low > width) {
-                n_with_gap++;
-                sum += (double)(high - nn__min((high - low) / 2, 6));
-                break;
-            }
-            low = high;
-        }
+        const double gap = gap_of(n, p, n_columns);
+        n_with_gap += isfinite(gap) != 0;
+        sum += isfinite(gap) ? gap : 0;
     }
-    return (double)n_with_gap >= copy_share * (double)count ? exp2(sum / (double)n_with_gap - 24)
-                                                            : 0;
+    return (double)n_with_gap >= copy_share * (double)count ? exp2(sum / (double)n_with_gap) : 0;
+}
+
+/* Whether many of the points lie on a line with their two nearest rows. A line along one or two
+ * columns is that of a grid. */
+static bool are_interpolated(sketcher *s, const nn__neighbours *n, int64_t count)
+{
+    int64_t n_on_lines = 0;
+    for (int64_t p = 0; p < count && n->nearest_rows[1][p] >= 0; p++) {
+        const nn__rows all = nn__rows_of(s->data);
+        const int64_t pair[] = {nn__row(all, n->nearest_rows[0][p]),
+                                nn__row(all, n->nearest_rows[1][p])};
+        sketch(s, (nn__rows){pair, 0, 2});
+        double product = 0;
+        int n_changing = 0;
+        for (int64_t d = 0; d < s->n_dimensions; d++) {
+            const double term = (double)(s->sketches[d] - n->points[d][p]) *
+                                (s->sketches[DIMENSIONS + d] - n->points[d][p]);
+            product += term;
+            n_changing += term != 0;
+        }
+        /* Two rows at one place lie on a line with any third. */
+        n_on_lines += n_changing > 2 && n->nearest[1][p] > 1.01 * n->nearest[0][p] &&
+                      product * product > 0.999 * n->nearest[0][p] * n->nearest[1][p];
+    }
+    return (double)n_on_lines >= line_share * (double)count;
 }
 
 /* How many copies a row would have if the columns were independent. Where they have few values,
@@ -194,10 +232,10 @@ static int64_t choose_anchors(sketcher *s, nn__rows sample, double gap, float *a
 }
 
 static nn_status group_copies(nn__arena *arena, sketcher *s, nn__neighbours *n, double gap,
-                              nn__rows all, nn__likeness *likeness)
+                              int64_t most_anchors, nn__rows all, nn__likeness *likeness)
 {
     const nn__dataset *data = s->data;
-    const int64_t n_sampled = nn__min(data->n_weighted_rows, MOST_ANCHORS);
+    const int64_t n_sampled = nn__min(data->n_weighted_rows, most_anchors);
     int64_t *sample = NN__NEW(arena, int64_t, n_sampled);
     float *anchors = NN__NEW(arena, float, n_sampled *DIMENSIONS);
     likeness->groups = NN__NEW(arena, int32_t, all.count);
@@ -214,7 +252,7 @@ static nn_status group_copies(nn__arena *arena, sketcher *s, nn__neighbours *n, 
         set_points(s, count, n);
         nn__training_for(NN_F32)->meet_rows(n, anchors, n_anchors, 0);
         for (int64_t p = 0; p < count; p++)
-            likeness->groups[first + p] = (int32_t)nn__max(n->nearest_row[p], 0);
+            likeness->groups[first + p] = (int32_t)nn__max(n->nearest_rows[0][p], 0);
     }
     return NN_OK;
 }
@@ -257,8 +295,16 @@ nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const 
     }
 
     likeness->is_series = may_be_series && looks_like_a_series(data, n, sample.count);
-    const double gap = likeness->is_series ? 0 : find_gap(n, sample.count, n_columns);
+    if (likeness->is_series)
+        return NN_OK;
+    /* Rows are interpolated to fill up a class. Those of one original spread far, so their groups
+     * are few and wide. */
+    if (data->task == NN__CLASSIFY && are_interpolated(&s, n, sample.count))
+        return group_copies(arena, &s, n, 0,
+                            nn__max(TUNE(sg, 2 * FEWEST_GROUPS), 6 * data->labels.count), all,
+                            likeness);
+    const double gap = find_gap(n, sample.count, n_columns);
     return gap > 0 && copies_by_chance(&s, sample) < copy_share / 4
-               ? group_copies(arena, &s, n, gap, all, likeness)
+               ? group_copies(arena, &s, n, gap, MOST_ANCHORS, all, likeness)
                : NN_OK;
 }

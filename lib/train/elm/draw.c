@@ -6,13 +6,12 @@
  *   radial, around a point between two rows that lie close together. */
 #include "train/elm/draw.h"
 
-#include "base/tune.h"
-
 /* Each of these buys better units with a slower draw, or a slower layer. */
 enum {
     FAN_IN = 32,            /* the most inputs that are not 0 for a unit, in a typical row */
     MOST_ENTRIES = 1 << 22, /* bounds the fan-in on very sparse data */
-    MIXED_SLOPES = 2,       /* of other rows, in one unit */
+    OWN_SLOPE = 2,          /* the weight of the slope at a unit's own row, beside */
+    MIXED_SLOPES = 2,       /* ... those of other rows */
     SPREAD_ROWS = 16,       /* that set a unit's steepness */
     CANDIDATES = 4,         /* for a row's partner, found in at most MOST_TRIES */
     MOST_TRIES = 64
@@ -21,6 +20,19 @@ enum {
 static int64_t any_row(const nn__pool *d)
 {
     return nn__random_below(d->random, d->targets.rows);
+}
+
+/* The share of a direction along slopes that is random. */
+static double blindness(const nn__pool *d)
+{
+    const double random = d->doubt * d->doubt * (double)d->slopes.cols;
+    return random / (random + OWN_SLOPE * OWN_SLOPE + MIXED_SLOPES);
+}
+
+/* Multiplies a steepness: gentle units in random directions would add little to a linear model. */
+static double boldness(const nn__pool *d)
+{
+    return 1 + 5 * blindness(d);
 }
 
 /* The unit's weights times a row of the pool. */
@@ -39,15 +51,16 @@ static double project(const nn__pool *d, const nn__entry *unit, int64_t n_inputs
 }
 
 /* The three draws of other than radial units fill `unit` and `bias`, and return the number of
- * inputs. */
-static int64_t draw_through_a_row(const nn__pool *d, int64_t most_inputs, nn__entry *unit,
-                                  double *bias)
+ * inputs, which are below `end` or `count`. */
+static int64_t draw_through_a_row(const nn__pool *d, int64_t most_inputs, int64_t end,
+                                  nn__entry *unit, double *bias)
 {
     const nn__encoder *encoder = &d->predictor->encoder;
     const int64_t n_features = nn__n_values(encoder);
     const double fewest = fmin(1 / d->density, (double)most_inputs);
     const int64_t wanted = (int64_t)nn__random_scale(d->random, fewest, (double)most_inputs + 1);
-    const double steepness = nn__random_scale(d->random, 0.5, 4) * (d->is_narrow ? 1.5 : 1) /
+    const double steepness = nn__random_scale(d->random, 0.5, 4) *
+                             (d->is_narrow ? 0.5 + boldness(d) : 1) /
                              sqrt(fmax((double)wanted * d->density, 1));
 
     /* Constant features come along without counting, since a stream may yet bring them to life. */
@@ -57,6 +70,8 @@ static int64_t draw_through_a_row(const nn__pool *d, int64_t most_inputs, nn__en
         const int64_t feature = d->inputs[pick];
         d->inputs[pick] = d->inputs[i];
         d->inputs[i] = feature;
+        if (feature >= end)
+            continue;
         if (nn__value_varies(encoder, feature) || count - n_varying < wanted)
             unit[count++] = (nn__entry){feature, steepness * nn__random_normal(d->random)};
         n_varying += nn__value_varies(encoder, feature);
@@ -127,7 +142,7 @@ static int64_t draw_between_rows(const nn__pool *d, int64_t most_inputs, nn__ent
         }
     }
     if (!(square > 1e-12 && square < 1e12))
-        return draw_through_a_row(d, most_inputs, unit, bias);
+        return draw_through_a_row(d, most_inputs, nn__n_values(&d->predictor->encoder), unit, bias);
 
     const double rise = nn__random_scale(d->random, 1, 4);
     for (int64_t k = 0; k < wanted; k++)
@@ -136,21 +151,13 @@ static int64_t draw_between_rows(const nn__pool *d, int64_t most_inputs, nn__ent
     return wanted;
 }
 
-/* The share of such a unit's direction that is random. */
-static double blindness(const nn__pool *d)
-{
-    const double random = d->doubt * d->doubt * (double)d->slopes.cols;
-    return random / (random + 2 * 2 + MIXED_SLOPES);
-}
-
 /* The slope at one row, and a random mix of others, scaled by how far the rows spread along it. */
-static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, double *weights,
-                                 nn__entry *unit, double *bias)
+static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, int64_t count,
+                                 double *weights, nn__entry *unit, double *bias)
 {
-    const int64_t count = d->slopes.cols;
     const int64_t own = any_row(d);
     for (int64_t j = 0; j < count; j++)
-        weights[j] = 2 * nn__grid_row(d->slopes, own)[j] +
+        weights[j] = OWN_SLOPE * nn__grid_row(d->slopes, own)[j] +
                      d->doubt * sqrt(12) * (nn__random_uniform(d->random) - 0.5);
     for (int k = 0; k < MIXED_SLOPES; k++) {
         const double *slope = nn__grid_row(d->slopes, any_row(d));
@@ -165,10 +172,9 @@ static int64_t draw_along_slopes(const nn__pool *d, int64_t most_inputs, double 
         spread +=
             fabs(nn__dot(weights, nn__grid_row(d->x, any_row(d)), count) - anchor) / SPREAD_ROWS;
     if (!(spread > 1e-6 && spread < 1e6))
-        return draw_through_a_row(d, most_inputs, unit, bias);
+        return draw_through_a_row(d, most_inputs, count, unit, bias);
 
-    /* Gentle units in random directions would add little to a linear model. */
-    const double steepness = nn__random_scale(d->random, 0.5, 2) * (1 + 5 * blindness(d)) / spread;
+    const double steepness = nn__random_scale(d->random, 0.5, 2) * boldness(d) / spread;
     for (int64_t j = 0; j < count; j++)
         unit[j] = (nn__entry){j, steepness * weights[j]};
     *bias = -steepness * anchor;
@@ -208,8 +214,7 @@ static void draw_radial(const nn__pool *d, nn__units *units)
     for (int64_t k = 0; k < n_inputs; k++)
         centre[k].value +=
             0.1 * sqrt(typical / (double)n_inputs) * (nn__random_uniform(d->random) - 0.5);
-    nn__units_add_radial(units, n_inputs,
-                         nn__random_scale(d->random, TUNE(r0, 0.5), TUNE(r1, 4)) / typical);
+    nn__units_add_radial(units, n_inputs, nn__random_scale(d->random, 0.7, 6) / typical);
 }
 
 static void draw_directed(const nn__pool *d, int64_t most_inputs, double *workspace,
@@ -218,13 +223,17 @@ static void draw_directed(const nn__pool *d, int64_t most_inputs, double *worksp
     const int64_t activation = d->predictor->layers->activation;
     nn__entry *unit = nn__next_inputs(units);
     double bias = 0;
-    const double unguided_share = d->is_narrow ? 0.22 + 0.3 * blindness(d) : 0.5;
+    const nn__encoder *encoder = &d->predictor->encoder;
+    const int64_t end = nn__random_uniform(d->random) < d->effect_share ? nn__n_values(encoder)
+                                                                        : encoder->tables.n_shared;
+    const double unguided_share = d->is_narrow ? 0.22 + 0.5 * blindness(d) : 0.5;
     const int64_t count = nn__random_uniform(d->random) < unguided_share
-                              ? draw_through_a_row(d, most_inputs, unit, &bias)
-                          : d->is_narrow ? draw_along_slopes(d, most_inputs, workspace, unit, &bias)
-                                         : draw_between_rows(d, most_inputs, unit, &bias);
+                              ? draw_through_a_row(d, most_inputs, end, unit, &bias)
+                          : d->is_narrow
+                              ? draw_along_slopes(d, most_inputs, end, workspace, unit, &bias)
+                              : draw_between_rows(d, most_inputs, unit, &bias);
     /* The logistic function is tanh at half the steepness, and a sine needs a phase. */
-    const double gain = activation == NN__SIGMOID ? 2 : activation == NN__SINE ? TUNE(sine, 1) : 1;
+    const double gain = activation == NN__SIGMOID ? 2 : 1;
     for (int64_t k = 0; k < count; k++)
         unit[k].value *= gain;
     nn__units_add(units, count,
@@ -253,8 +262,15 @@ nn_status nn__draw_units(nn__arena *arena, const nn__pool *d, int64_t n_units,
         else
             draw_directed(d, most_inputs, workspace, units);
     }
-    for (int64_t j = 0; j < links->count; j++)
-        nn__units_add_copy(units, links, j, link_gain);
+    /* Beside a link the inputs are scaled, and a random weight needs no more digits than a float's.
+     * That shortens an export. */
+    for (int64_t e = 0; links->count > 0 && e < units->inputs.starts[n_units]; e++)
+        units->inputs.entries[e].value = (float)units->inputs.entries[e].value;
+    for (int64_t j = 0; j < links->count; j++) {
+        const bool is_effect = links->inputs.entries[links->inputs.starts[j]].index >=
+                               d->predictor->encoder.tables.n_shared;
+        nn__units_add_copy(units, links, j, link_gain * (is_effect ? d->effect_share : 1));
+    }
     return NN_OK;
 }
 

@@ -15,6 +15,7 @@ typedef struct nn__pool {
     nn__grid x;      /* the rows once more, and a column of ones */
     nn__grid slopes; /* at each row, with a mean square of 1; zeros before the first pilot */
     double doubt;    /* the fewer the rows, the less they are trusted over a direction at random */
+    double effect_share; /* of the units that read the effects, whose kinks spoil a close fit */
 
     int64_t n_varying;     /* inputs that are not constant */
     double density;        /* the share of those that are not 0 in a row */

@@ -21,7 +21,11 @@ enum { ALWAYS_TRIED = 256, UNITS_PER_INPUT = 9 };
 static const double gain_per_unit = 5e-5;
 
 /* It is kept if it takes off the loss of this many validation rows. */
-#define margin_rows TUNE(margin, 5)
+static const double margin_rows = 6;
+
+/* A regressor's loss below the first is a close fit, and below the second as close as need be. */
+static const double close_loss = 0.05;
+static const double exact_loss = 1e-9;
 
 typedef struct search {
     nn__job *job;
@@ -30,6 +34,7 @@ typedef struct search {
     nn__study study;
     nn__pool pool;
     nn__units links;
+    bool needs_exact; /* the last trial did, and so will a larger one */
 
     /* The model before any layer was tried. */
     const nn__block *mark;
@@ -100,8 +105,9 @@ static nn_status start_with(search *s, const nn__units *units)
     *nn__elm_of(s->fitted) = s->empty;
     s->fitted->report = s->report;
     if (s->study.out_of_fold.scores.cols == 0 && units->n_linear > 0)
-        s->study.link_bound = 1.001 * s->data.reach *
-                              units->inputs.entries[units->inputs.starts[units->count - 1]].value;
+        s->study.link_bound =
+            1.001 * s->data.reach *
+            units->inputs.entries[units->inputs.starts[units->count - units->n_linear]].value;
     return nn__replace_layers(s->fitted, units);
 }
 
@@ -126,7 +132,12 @@ static nn_status try_layer(search *s, int64_t n_units, nn__units *units, double 
     nn__dataset rows = nn__study_rows(&s->study, n_units);
     rows.role = NN__FIT;
     nn__elm_of(s->fitted)->ridge = NN__AUTO;
-    return nn__elm_fit_outputs(s->job, s->fitted, &s->study, &rows, NN__SOLVER_AUTO, loss);
+    NN__TRY(nn__elm_fit_outputs(s->job, s->fitted, &s->study, &rows,
+                                s->needs_exact ? NN__SOLVER_SVD : NN__SOLVER_AUTO, loss));
+    s->needs_exact = s->fitted->report.solver == NN__SOLVER_SVD;
+    if (s->data.task == NN__REGRESS)
+        s->pool.effect_share = fmin(s->pool.effect_share, *loss / close_loss);
+    return NN_OK;
 }
 
 static nn_status draw_after_pilots(search *s, int64_t n_units)
@@ -156,6 +167,7 @@ static nn_status choose_layer(search *s)
     const int64_t fewest = fewest_units(s);
     const int64_t surely_tried = nn__max(fewest, nn__min(n_rows, ALWAYS_TRIED));
     const double margin = margin_rows / (double)(s->study.n_validated + 30);
+    const double row_loss = 1 / sqrt((double)nn__n_outputs(&s->fitted->predictor));
     nn__units best = {0};
     double least = INFINITY;
     double earlier[2] = {INFINITY, INFINITY}; /* the last losses, from the latest back */
@@ -163,7 +175,9 @@ static nn_status choose_layer(search *s)
         nn__units units;
         double loss = 0;
         NN__TRY(try_layer(s, n_units, &units, &loss));
-        const bool is_best = n_units <= nn__max(fewest, FIRST_UNITS) || loss < (1 - margin) * least;
+        const bool is_best =
+            n_units <= nn__max(fewest, FIRST_UNITS) ||
+            loss < least - margin * (s->data.task == NN__REGRESS ? least : row_loss);
         if (is_best) {
             best = units;
             least = loss;
@@ -171,7 +185,8 @@ static nn_status choose_layer(search *s)
         /* The next doubling should gain about as much as the last two did. */
         const double gain = log(earlier[1] / loss) / 2;
         const bool pays = gain > gain_per_unit * 2 * (double)n_units && n_units < 2 * n_rows;
-        if ((!pays && 2 * n_units > surely_tried) || n_units == MOST_UNITS || s->job->is_stopped)
+        if ((!pays && 2 * n_units > surely_tried) || loss < exact_loss ||
+            n_units >= MOST_UNITS >> s->needs_exact || s->job->is_stopped)
             return is_best ? NN_OK : start_with(s, &best);
         earlier[1] = earlier[0] < INFINITY ? earlier[0] : loss;
         earlier[0] = loss;

@@ -1,6 +1,5 @@
 #include "train/elm/link.h"
 
-#include "base/tune.h"
 #include "train/elm/linear.h"
 
 /* A linear model has a column for each fold and output, so it is fitted for only this many. */
@@ -8,6 +7,11 @@ enum { MOST_SCORES = 64 };
 
 /* A few scores should be all but free of the ridge, beside any number of units. */
 static const double score_gain = 16;
+
+/* With this many rows for each, the links together are as free as the units together. Freer ones
+ * carry trends better, and overfit sooner and round worse. */
+static const double rows_per_link = 25;
+static const double most_trust = 10;
 
 nn_status nn__choose_links(nn__job *job, const nn__predictor *predictor, int64_t n_units,
                            nn__study *study, nn__units *links)
@@ -30,15 +34,13 @@ nn_status nn__choose_links(nn__job *job, const nn__predictor *predictor, int64_t
     return NN_OK;
 }
 
-/* Together the links outweigh the units by as much as the rows can pin them down. */
 double nn__link_gain(const nn__study *study, const nn__units *links, int64_t n_rows,
                      int64_t n_units)
 {
     if (links->count == 0 || study->out_of_fold.scores.cols > 0)
         return 1;
     const double n_links = (double)links->count;
-    const double trust = fmin(pow((double)n_rows / n_links / TUNE(lk_rows, 50), TUNE(lk_pow, 2)) +
-                                  TUNE(lk_min, 0.05),
-                              TUNE(lk_max, 5));
+    const double known = (double)n_rows / n_links / rows_per_link;
+    const double trust = fmin(known * known + 0.02, most_trust);
     return sqrt(trust * (double)n_units / n_links);
 }
