@@ -101,6 +101,7 @@ nn_status nn__make_folds(nn__job *job, const nn__encoder *encoder, const nn__dat
                   : likeness.is_series    ? NN__BY_BLOCKS
                   : likeness.n_groups > 0 ? NN__BY_COPIES
                                           : NN__BY_ROWS;
+    folds->flatter = likeness.are_interpolated;
     folds->places = NN__NEW(&job->scratch, uint8_t, nn__rows_of(data).count);
     NN__TRY(job->scratch.status);
     return place_groups(&scratch, data, &likeness, random, folds->places);

@@ -11,6 +11,7 @@ enum { NN__FOLDS = 5, NN__FOLD_WIDTH = NN__PLACES / NN__FOLDS }; /* where the ch
 
 typedef struct nn__folds {
     int64_t kind;    /* NN__BY_* */
+    bool flatter;    /* interpolated rows share their originals across any folds */
     uint8_t *places; /* of each of nn__rows_of */
 } nn__folds;
 

@@ -3,7 +3,6 @@
  * was interpolated between two others lies on a line with its two nearest. */
 #include "train/data/likeness.h"
 
-#include "base/tune.h"
 #include "kernels/training/training.h"
 
 #include <stdlib.h>
@@ -299,10 +298,11 @@ nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const 
         return NN_OK;
     /* Rows are interpolated to fill up a class. Those of one original spread far, so their groups
      * are few and wide. */
-    if (data->task == NN__CLASSIFY && are_interpolated(&s, n, sample.count))
-        return group_copies(arena, &s, n, 0,
-                            nn__max(TUNE(sg, 2 * FEWEST_GROUPS), 6 * data->labels.count), all,
-                            likeness);
+    likeness->are_interpolated =
+        data->task == NN__CLASSIFY && are_interpolated(&s, n, sample.count);
+    if (likeness->are_interpolated)
+        return group_copies(arena, &s, n, 0, nn__max(FEWEST_GROUPS + 10, 6 * data->labels.count),
+                            all, likeness);
     const double gap = find_gap(n, sample.count, n_columns);
     return gap > 0 && copies_by_chance(&s, sample) < copy_share / 4
                ? group_copies(arena, &s, n, gap, MOST_ANCHORS, all, likeness)

@@ -7,7 +7,7 @@
 #include "train/data/dataset.h"
 
 typedef struct nn__likeness {
-    bool is_series;
+    bool is_series, are_interpolated;
     int64_t n_groups; /* of copies, or 0 if the rows have none to speak of */
     int32_t *groups;  /* of each of nn__rows_of */
 } nn__likeness;

@@ -2,7 +2,6 @@
  *
  * Layers are tried in doubling sizes. Each is the pilot of the next, whose units follow its slopes,
  * and with hidden = auto the doubling ends when it no longer pays. */
-#include "base/tune.h"
 #include "train/elm/draw.h"
 #include "train/elm/effects.h"
 #include "train/elm/link.h"
@@ -10,15 +9,15 @@
 #include "train/elm/select.h"
 #include "train/training.h"
 
-/* A named layer has pilots up to PILOT_UNITS. Larger ones would give it better units, and take
+/* A named layer has pilots up to a quarter of its size, within these bounds. Larger ones would give it better units, and take
  * longer than a fit on very many rows does. */
-enum { FIRST_UNITS = 32, PILOT_UNITS = 64, MOST_UNITS = 2048 };
+enum { FIRST_UNITS = 32, PILOT_UNITS = 64, MOST_PILOT_UNITS = 256, MOST_UNITS = 2048 };
 
 /* Layers up to ALWAYS_TRIED cost little, and some targets show nothing to smaller ones. */
 enum { ALWAYS_TRIED = 256, UNITS_PER_INPUT = 9 };
 
 /* A doubling is tried if it promises to take off this share of the loss for each of its units. */
-static const double gain_per_unit = 5e-5;
+static const double gain_per_unit = 8e-5;
 
 /* It is kept if it takes off the loss of this many validation rows. */
 static const double margin_rows = 6;
@@ -144,7 +143,7 @@ static nn_status draw_after_pilots(search *s, int64_t n_units)
 {
     nn__units units;
     double loss = 0;
-    const int64_t most = nn__min(nn__max(n_units / 4, TUNE(pilot, PILOT_UNITS)), 256);
+    const int64_t most = nn__clamp(n_units / 4, PILOT_UNITS, MOST_PILOT_UNITS);
     for (int64_t size = nn__min(FIRST_UNITS, nn__round_up(n_units, 8));
          follows_slopes(s) && size <= nn__min(most, 2 * n_units + 8); size *= 2)
         NN__TRY(try_layer(s, size, &units, &loss));
@@ -177,7 +176,8 @@ static nn_status choose_layer(search *s)
         NN__TRY(try_layer(s, n_units, &units, &loss));
         const bool is_best =
             n_units <= nn__max(fewest, FIRST_UNITS) ||
-            loss < least - margin * (s->data.task == NN__REGRESS ? least : row_loss);
+            loss < least - log2((double)n_units / (double)(best.count - best.n_linear)) * margin *
+                               (s->data.task == NN__REGRESS ? least : row_loss);
         if (is_best) {
             best = units;
             least = loss;

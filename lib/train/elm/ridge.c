@@ -8,10 +8,8 @@ enum { N_CANDIDATES = 24, MOST_TARGETS = 32, TASK_ROWS = 96 };
 /* Below this, 1 - leverage is rounding error. */
 static const double least_freedom = 1e-11;
 
-/* A target gets a ridge of its own if the others' would add this share to its squared error. A
- * ridge gives up as much as `flat` for a quicker route. */
+/* A target gets a ridge of its own if the others' would add this share to its squared error. */
 static const double own_ridge_gain = 0.03;
-static const double flat = 0.01;
 
 /* The fitted value and the leverage of each row of one part, for some ridges and some targets. */
 typedef struct ridge_trial {
@@ -219,7 +217,8 @@ static choice choose(const candidates *c, const double *losses)
         ridge *= pow(c->ratio, (losses[best - 1] - losses[best + 1]) / (2 * bend));
     }
     ridge = fmax(ridge, largest_within(c, losses, best, c->doubtful_row));
-    ridge = fmax(ridge, fmin(largest_within(c, losses, best, flat * least), c->range.quick));
+    ridge = fmax(ridge, fmin(largest_within(c, losses, best, c->range.sacrifice * least),
+                             c->range.preferred));
 
     /* A few bits say all that is known of it, and come out the same on every machine. */
     const double unit = exp2(floor(log2(ridge)) - 2);

@@ -5,7 +5,7 @@
 
 typedef struct nn__ridge_range {
     double lowest;
-    double quick; /* it goes up towards this while the error stays flat */
+    double preferred, sacrifice; /* it goes up towards the first, for that share of the loss */
 } nn__ridge_range;
 
 /* Sets the state's ridge, and a regressor's ratios. Sets *wants_lower if an error still falls at

@@ -3,7 +3,6 @@
  * one. */
 #include "train/elm/routes.h"
 
-#include "base/tune.h"
 #include "train/elm/pass.h"
 #include "train/elm/refine.h"
 #include "train/elm/ridge.h"
@@ -11,6 +10,11 @@
 
 /* The variance of rounding to steps of 1 / 127. */
 static const double int8_variance = 1.0 / (12 * 127 * 127);
+
+/* The share of its loss that a fit gives up for a ridge that keeps it on the 8-bit route; and for a
+ * larger ridge, where the folds flatter a close fit. */
+static const double flatness = 0.01;
+static const double flattery = 0.15;
 
 /* Fewer rows than this take no time on any route, and each of them counts in a score. */
 enum { NARROW_ROUTE_ROWS = 10000 };
@@ -68,8 +72,11 @@ static nn_status validate_by_folds(route *r)
         r->holdout.has_folds = r->holdout.n_parts > 0;
         bool wants_lower = ridge < r->holdout.lowest_ridge;
         if (ridge == NN__AUTO && r->holdout.has_folds)
-            NN__TRY(nn__choose_ridges(r->job, r->fitted, &r->holdout,
-                                      (nn__ridge_range){r->holdout.lowest_ridge, 0}, &wants_lower));
+            NN__TRY(
+                nn__choose_ridges(r->job, r->fitted, &r->holdout,
+                                  (nn__ridge_range){r->holdout.lowest_ridge, INFINITY,
+                                                    r->study->folds.flatter * flattery},
+                                  &wants_lower));
         if (is_exact || !wants_lower)
             return NN_OK;
         nn__arena_rewind(&r->job->scratch, mark);
@@ -90,7 +97,8 @@ static nn_status take_exact_route(route *r)
     nn__basis basis;
     bool wants_lower = false;
     NN__TRY(nn__basis_from_factor(&job->scratch, fitted, &basis));
-    NN__TRY(validate(r, &basis, (nn__ridge_range){nn__elm_lowest_ridge(fitted), 0}, &wants_lower));
+    NN__TRY(validate(r, &basis, (nn__ridge_range){.lowest = nn__elm_lowest_ridge(fitted)},
+                     &wants_lower));
     NN__TRY(nn__basis_solve(&job->scratch, &basis, elm->ridge, fitted->report.ridge_ratios,
                             r->solution));
     fitted->report.solver = NN__SOLVER_SVD;
@@ -177,7 +185,7 @@ static nn_status try_gram_route(route *r, int arithmetic)
     const double rounding_ridge = arithmetic == NN__GRAM_INT8 ? int8_variance * elm->weight : 0;
     const nn__ridge_range range = {fmax(elm->gram_noise * (arithmetic == NN__GRAM_FLOAT32 ? 3 : 10),
                                         nn__elm_lowest_ridge(fitted)),
-                                   TUNE(quick, 4) * rounding_ridge};
+                                   4 * rounding_ridge, flatness};
     const bool chooses = elm->ridge == NN__AUTO;
     nn__basis basis;
     bool is_too_noisy = false;
