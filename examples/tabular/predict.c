@@ -44,7 +44,7 @@ static predictions predict_rows(const nn_model *model, const reader *in)
     const int64_t n_rows = (int64_t)in->table->n_rows;
     const schema *s = in->schema;
     predictions p = {classes_of(model, s), NEW(double, n_rows), NULL};
-    const double *cells = read_values(in, s->inputs, s->n_inputs, NULL);
+    const double *cells = read_values(in, s->inputs, s->n_inputs);
     const nn_matrix x = s->is_one_hot ? one_hot(cells, n_rows, s)
                                       : nn_matrix_f64(cells, n_rows, (int64_t)s->n_inputs);
     const nn_output values = nn_output_f64(p.values, n_rows, 1);

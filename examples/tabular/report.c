@@ -72,7 +72,6 @@ void report_scores(const nn_model *model, const schema *s, nn_matrix x, nn_matri
 
     const nn_matrix predicted = nn_matrix_f64(values, x.rows, 1);
     const classes c = classes_of(model, s);
-    printf("held out  %lld rows\n", (long long)x.rows);
     if (c.count > 0)
         report_classes(&c, &y, &predicted);
     else

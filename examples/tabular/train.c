@@ -35,9 +35,8 @@ static void add_label(target *y, double label)
 static target read_target(const reader *in)
 {
     column *c = &in->schema->columns[in->schema->target];
-    target y = {.column = c,
-                .values = read_values(in, &c, 1, NULL),
-                .labels = NEW(double, MOST_CLASSES + 1)};
+    target y = {
+        .column = c, .values = read_values(in, &c, 1), .labels = NEW(double, MOST_CLASSES + 1)};
     for (size_t i = 0; i < in->table->n_rows; i++) {
         add_label(&y, y.values[i]);
         if (!y.first_fraction && (y.values[i] != floor(y.values[i]) || fabs(y.values[i]) > 0x1p53))
@@ -118,27 +117,63 @@ static size_t *shuffled(size_t count, uint64_t seed)
     return order;
 }
 
-/* A place for each row, with the held-out rows last, so that one matrix serves both fits. */
+/* The library notices a series in any fit, so the smallest will do. */
+static bool is_series(const nn_model *model, nn_matrix x, nn_matrix y, bool classifies)
+{
+    char answer[16];
+    nn_model *probe;
+    check(nn_get_text(model, "series", answer, sizeof answer));
+    check(nn_model_create(NN_ELM, &probe));
+    const bool has_failed = nn_set_text(probe, "series", answer) ||
+                            nn_set_text(probe, "task", classifies ? "classify" : "regress") ||
+                            nn_set_text(probe, "hidden", "1") ||
+                            nn_set_text(probe, "init", "normal") || nn_fit(probe, &x, &y, NULL) ||
+                            nn_get_text(probe, "fitted_validation", answer, sizeof answer);
+    nn_model_destroy(probe);
+    return !has_failed && strcmp(answer, "blocks") == 0; /* the real fit reports any failure */
+}
+
+/* The rows to fit, and then those that are held out, each in the order of the file. */
 typedef struct split {
-    size_t *places;
+    size_t *rows;
     size_t n_fitted;
 } split;
 
-/* Holds out the same share of each class, and never its only row. */
-static split split_rows(const target *y, size_t n_rows, bool classifies, double share, int64_t seed)
+/* Holds out the same share of each class, and never its only row: at random, or its last rows. */
+static split split_rows(const target *y, size_t n_rows, bool classifies, double share,
+                        bool takes_last, int64_t seed)
 {
     const size_t *order = shuffled(n_rows, (uint64_t)seed);
-    double *seen = NEW(double, y->n_labels);
-    split s = {NEW(size_t, n_rows), 0};
-    size_t end = n_rows;
-    for (size_t i = 0; i < n_rows; i++) {
-        const size_t r = order[i];
-        const size_t k = classifies ? place_of_label(y->values[r], y->labels, y->n_labels) : 0;
-        const double before = seen[k]++;
-        const bool is_held = before > 0 && round(seen[k] * share) > round(before * share);
-        s.places[r] = is_held ? --end : s.n_fitted++;
+    size_t *classes = NEW(size_t, n_rows);
+    double *n_left = NEW(double, y->n_labels);
+    for (size_t r = 0; r < n_rows; r++) {
+        classes[r] = classifies ? place_of_label(y->values[r], y->labels, y->n_labels) : 0;
+        n_left[classes[r]]++;
     }
+    for (size_t k = 0; k < (classifies ? y->n_labels : 1); k++)
+        n_left[k] = fmin(round(n_left[k] * share), n_left[k] - 1);
+    bool *is_held = NEW(bool, n_rows);
+    for (size_t i = 0; i < n_rows; i++) {
+        const size_t r = takes_last ? n_rows - 1 - i : order[i];
+        is_held[r] = n_left[classes[r]]-- > 0;
+    }
+
+    split s = {NEW(size_t, n_rows), 0};
+    for (size_t r = 0; r < n_rows; r++)
+        if (!is_held[r])
+            s.rows[s.n_fitted++] = r;
+    for (size_t r = 0, next = s.n_fitted; r < n_rows; r++)
+        if (is_held[r])
+            s.rows[next++] = r;
     return s;
+}
+
+static double *in_order(const double *values, const size_t *rows, size_t n_rows, size_t cols)
+{
+    double *ordered = NEW(double, n_rows *cols);
+    for (size_t i = 0; i < n_rows; i++)
+        memcpy(ordered + i * cols, values + rows[i] * cols, cols * sizeof *values);
+    return ordered;
 }
 
 static nn_matrix rows_of(const double *values, size_t first, size_t count, size_t cols)
@@ -169,6 +204,28 @@ static void save(const nn_model *model, const char *path)
     check(status);
 }
 
+static void score(nn_model *model, const reader *in, const double *all_x, const target *labelled,
+                  size_t n_rows, bool classifies)
+{
+    const size_t cols = in->schema->n_inputs;
+    const bool takes_last = is_series(model, rows_of(all_x, 0, n_rows, cols),
+                                      rows_of(labelled->values, 0, n_rows, 1), classifies);
+    const split parts = split_rows(labelled, n_rows, classifies, in->options->holdout, takes_last,
+                                   int_of(model, "seed"));
+    const size_t n_held = n_rows - parts.n_fitted;
+    if (n_held == 0) {
+        note("the rows are too few to hold any out, so there are no scores");
+        return;
+    }
+    const double *x = in_order(all_x, parts.rows, n_rows, cols);
+    const double *y = in_order(labelled->values, parts.rows, n_rows, 1);
+    fit(model, in, x, y, parts.n_fitted, "fitting to score");
+    printf("held out  %zu rows%s\n", n_held,
+           takes_last ? ": the last ones, as they are a series (or pass --series no)" : "");
+    report_scores(model, in->schema, rows_of(x, parts.n_fitted, n_held, cols),
+                  rows_of(y, parts.n_fitted, n_held, 1));
+}
+
 void train(nn_model *model, const options *o)
 {
     const words expected_names = words_from(&o->target, o->target != NULL);
@@ -181,27 +238,15 @@ void train(nn_model *model, const options *o)
     check(nn_set_text(model, "task", classifies ? "classify" : "regress"));
     store_schema(&s, o, model);
 
-    const split parts =
-        split_rows(&labelled, t.n_rows, classifies, o->holdout, int_of(model, "seed"));
-    const size_t n_held = t.n_rows - parts.n_fitted;
-    const double *x = read_values(&in, s.inputs, s.n_inputs, parts.places);
-    double *y = NEW(double, t.n_rows);
-    for (size_t i = 0; i < t.n_rows; i++)
-        y[parts.places[i]] = labelled.values[i];
-
+    const double *x = read_values(&in, s.inputs, s.n_inputs);
     defer_interrupt();
-    if (n_held > 0) {
-        fit(model, &in, x, y, parts.n_fitted, "fitting to score");
-        report_scores(model, &s, rows_of(x, parts.n_fitted, n_held, s.n_inputs),
-                      rows_of(y, parts.n_fitted, n_held, 1));
-    } else if (o->holdout > 0) {
-        note("the rows are too few to hold any out, so there are no scores");
-    }
+    if (o->holdout > 0)
+        score(model, &in, x, &labelled, t.n_rows, classifies);
     if (!o->output_path) {
         note("no model is saved without -o MODEL.snn");
         return;
     }
-    fit(model, &in, x, y, t.n_rows, "fitting all rows");
+    fit(model, &in, x, labelled.values, t.n_rows, "fitting all rows");
     save(model, o->output_path);
     printf("saved     %s, fitted to all %zu rows\n", o->output_path, t.n_rows);
 }

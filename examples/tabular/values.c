@@ -100,7 +100,7 @@ static double code_of(const reader *in, const char *cell, const words *levels)
     return found == NOT_FOUND ? NN_UNSEEN : (double)levels->list[found].line;
 }
 
-double *read_values(const reader *in, column *const *columns, size_t count, const size_t *places)
+double *read_values(const reader *in, column *const *columns, size_t count)
 {
     const table *t = in->table;
     double *x = NEW(double, t->n_rows *count);
@@ -113,7 +113,7 @@ double *read_values(const reader *in, column *const *columns, size_t count, cons
             const row *r = &t->rows[i];
             const double value =
                 c->kind == TEXT ? code_of(in, r->cells[c->place], &levels) : number_of(in, r, c);
-            x[(places ? places[i] : i) * count + j] = value;
+            x[i * count + j] = value;
             if (isnan(value) && n_missing++ == 0)
                 missing = r;
             if (c->kind == TEXT && value == NN_UNSEEN && n_unseen++ == 0)

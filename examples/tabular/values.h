@@ -13,6 +13,5 @@ typedef struct reader {
 /* Settles the file's decimal mark, from the columns that the schema reads as numbers. */
 reader reader_for(const table *t, const schema *s, const options *o);
 
-/* A row-major matrix with a number or a code for each cell of these columns. Row i of the table
- * goes to row places[i], or with NULL to i. */
-double *read_values(const reader *in, column *const *columns, size_t count, const size_t *places);
+/* A row-major matrix with a number or a code for each cell of these columns. */
+double *read_values(const reader *in, column *const *columns, size_t count);

@@ -160,11 +160,11 @@ static choices list_choices(nn__arena *arena, bool is_softmax, nn__grid scores, 
     return c;
 }
 
-nn_status nn__calibrate(nn__job *job, const nn__dataset *data, nn__grid scores, nn__grid targets,
-                        const double *weights, nn__calibration *calibration)
+nn_status nn__calibrate(nn__job *job, const nn__dataset *data, const nn__scored *scored,
+                        nn__calibration *calibration)
 {
-    choices c = list_choices(&job->scratch, data->task == NN__CLASSIFY && scores.cols > 1, scores,
-                             targets, weights);
+    choices c = list_choices(&job->scratch, data->task == NN__CLASSIFY && scored->scores.cols > 1,
+                             scored->scores, scored->targets, scored->weights);
     NN__TRY(job->scratch.status);
     const double n = (double)c.scores.rows;
     const double mean_square =
@@ -195,35 +195,60 @@ nn_status nn__calibrate(nn__job *job, const nn__dataset *data, nn__grid scores, 
     return NN_OK;
 }
 
-nn_status nn__calibrate_on_rows(nn__job *job, const nn__predictor *predictor,
-                                const nn__dataset *data, nn__calibration *calibration)
+static int64_t useful_rows(int64_t n_outputs)
 {
-    if (predictor->output.labels.count == 1)
-        return NN_OK;
+    return nn__clamp(MOST_SCORES / n_outputs, 16, MOST_ROWS);
+}
+
+nn__scored nn__scored_create(nn__arena *arena, int64_t n_outputs, int64_t most_rows)
+{
+    const int64_t n = nn__min(most_rows, useful_rows(n_outputs));
+    nn__scored scored = {nn__grid_create(arena, n, n_outputs), nn__grid_create(arena, n, n_outputs),
+                         NN__NEW(arena, double, n)};
+    scored.scores.rows = scored.targets.rows = 0;
+    return scored;
+}
+
+nn_status nn__add_scores(nn__job *job, const nn__predictor *predictor, const nn__dataset *data,
+                         double share, double gain, nn__scored *scored)
+{
     nn__arena *arena = &job->scratch;
     const nn__kernels *doubles = nn__kernels_for(NN_F64);
     const int64_t n_outputs = nn__n_outputs(predictor);
     const int64_t n =
-        nn__min(data->n_weighted_rows, nn__clamp(MOST_SCORES / n_outputs, 16, MOST_ROWS));
+        nn__min(data->n_weighted_rows, (int64_t)(share * (double)useful_rows(n_outputs)));
     const int64_t tile_rows = nn__min(n, nn__tile_rows(predictor));
     int64_t *sample = NN__NEW(arena, int64_t, n);
-    double *weights = NN__NEW(arena, double, n);
-    const nn__grid scores = nn__grid_create(arena, n, n_outputs);
-    const nn__grid targets = nn__grid_create(arena, n, n_outputs);
     nn__reader reader = nn__reader_create(arena, &data->x, predictor->kernels, &predictor->encoder,
                                           tile_rows, data->tiles);
     const nn__workspace workspace = nn__workspace_create(arena, predictor, tile_rows, data->tiles);
     NN__TRY(arena->status);
 
     const nn__rows rows = nn__sample_rows(data, &(nn__random){0}, sample, n);
+    const int64_t start = scored->scores.rows;
+    const nn__grid scores = nn__grid_part(scored->scores, start, 0, n, n_outputs);
     for (int64_t first = 0; first < n; first += tile_rows) {
         nn__read(&reader, (nn__rows){sample, first, nn__min(tile_rows, n - first)});
         const nn__tile tile = nn__forward(predictor, predictor->n_layers, &reader.tile, &workspace);
         nn__copy_tile(predictor->kernels, &tile, n_outputs, doubles, nn__grid_row(scores, first),
                       scores.stride);
     }
-    nn__read_classes(data, rows, NULL, weights);
-    nn__read_targets(data, rows, predictor->output.targets, doubles, targets.values,
-                     targets.stride);
-    return nn__calibrate(job, data, scores, targets, weights, calibration);
+    for (int64_t i = 0; gain != 1 && i < n * scores.stride; i++)
+        scores.values[i] *= gain;
+    nn__read_classes(data, rows, NULL, scored->weights + start);
+    nn__read_targets(data, rows, predictor->output.targets, doubles,
+                     nn__grid_row(scored->targets, start), scored->targets.stride);
+    scored->scores.rows = scored->targets.rows = start + n;
+    return NN_OK;
+}
+
+nn_status nn__calibrate_on_rows(nn__job *job, const nn__predictor *predictor,
+                                const nn__dataset *data, nn__calibration *calibration)
+{
+    if (predictor->output.labels.count == 1)
+        return NN_OK;
+    nn__scored scored =
+        nn__scored_create(&job->scratch, nn__n_outputs(predictor), data->n_weighted_rows);
+    NN__TRY(nn__add_scores(job, predictor, data, 1, 1, &scored));
+    return nn__calibrate(job, data, &scored, calibration);
 }

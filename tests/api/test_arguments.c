@@ -30,7 +30,7 @@ static void making_and_setting_refuse_null(void)
 
 static void reading_refuses_null(void)
 {
-    const nn_model *model = fit(new_model(NN_ELM, ""), blobs(9, 2, 2));
+    const nn_model *model = fit(new_model(NN_ELM, "init=normal"), blobs(9, 2, 2));
     int64_t number = 0;
     const char *const *names = NULL;
     assert_needs(nn_get_int(NULL, "seed", &number));

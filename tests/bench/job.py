@@ -48,6 +48,8 @@ class Job:
     init: str | None = None
     forgetting: float | None = None
     members: int | None = None
+    keep: int | None = None
+    seeds: int = 1  # a fit is the mean of so many, each with another seed
 
     but = replace
 

@@ -7,8 +7,8 @@
   run corners              every call over a grid of shapes, the worst ratio first
   run corners elm,fit CSR  the corners whose names hold both "elm" and "fit", and those with "CSR"
 
-NN_TEST_DATA is the folder that holds tables/, mixed/ and peer_errors.tsv. NN_ISA lowers our
-instruction set."""
+NN_TEST_DATA is the folder that holds tables/, mixed/, series/ and peer_errors.tsv. NN_ISA lowers
+our instruction set."""
 
 import argparse
 import os
@@ -21,6 +21,7 @@ from tempfile import TemporaryDirectory
 import accuracy
 import chart
 import corners
+import future
 import quality
 import report
 import rows
@@ -98,7 +99,9 @@ class Run:
                 print(report.heading(*report.HEADINGS))
             print(report.line(*verdict.cells))
             verdicts.append(verdict)
-        return verdicts + self.over_tables(quality, names) + self.over_tables(accuracy, names)
+        for study in (quality, accuracy, future):
+            verdicts += self.over_tables(study, names)
+        return verdicts
 
     def over_tables(self, study, names):
         """`study` is a module with TARGETS, measure() and judge()."""

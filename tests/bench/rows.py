@@ -11,6 +11,8 @@ E1 = Job("elm", "fit", FASHION, (2048,), ridge=1)
 E3 = Job("elm", "fit", Data(rows=100_000, cols=16, dtype="float64"), (256,), ridge=0)
 E4 = Job("elm", "fit", Data(rows=500_000, cols=16), (256,), ridge=1)
 E5 = Job("elm", "learn_row", Data(rows=4096, cols=16), (50,), forgetting=0.997)
+E6 = Job("elm", "fit", LETTER, (1000,), "rbf", ridge=0.01)
+E7 = Job("elm", "fit", LETTER, (1000,), ridge=0.01, keep=100)
 STREAM = Job("elm", "stream", Data(rows=10_000_000, cols=8), (50,), solver="svd")
 M1 = Job("mlp", "fit", LETTER, (64,), "tanh", epochs=10, batch=32)
 M2 = Job("mlp", "fit", LETTER, (128, 128), "relu", epochs=10, batch=128)
@@ -106,7 +108,8 @@ GROUPS = [
     [
         Row("E1", "ELM fit, Fashion-MNIST, 2048 units", python(E1), E1_PEERS, 3, **E1_BOUNDS),
         *elm_routes("E1", E1, E1_PEERS),
-        Row("E2", "The same, choosing the ridge", python(E1, ridge=None), E1_PEERS, 2, **E1_BOUNDS),
+        Row("E2", "The same, choosing the ridge, on ten seeds", python(E1, ridge=None, seeds=10),
+            E1_PEERS, 2, **E1_BOUNDS),
     ],
     [
         Row("E3", "ELM pseudo-inverse, 100000 x 16, 256 units", python(E3),
@@ -127,6 +130,8 @@ GROUPS = [
         Row("E5-stream", "... ten million rows, in chunks", python(STREAM),
             {"batch fit": python(STREAM, call="fit")}, 0.5, memory_of=resized(STREAM, 0.1)),
     ],
+    [training("E6", "ELM fit, letter, 1000 radial units", E6, 2, "hpelm")],
+    [training("E7", "ELM fit, letter, the best 100 of 1000 units", E7, 2, "hpelm")],
     with_no_cliff(training("M1", "MLP epoch, letter, 16-64-26", M1, 30, "FANN", *MLPS)),
     [training("M2", "MLP epoch, letter, 16-128-128-26", M2, 4, *MLPS)],
     [training("M3", "MLP epoch, Fashion-MNIST, 784-256-10", M3, 2, *MLPS)],

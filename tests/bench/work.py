@@ -107,6 +107,12 @@ def prepare(make, job):
     main, _, test, _ = load(job.data)
     model, path, n_rows = ready(make, job), scratch("model"), len(main.y)
 
+    def fit():
+        for seed in range(job.seeds):
+            if job.seeds > 1:
+                model.state.set_params(random_state=seed)
+            model.fit(*main)
+
     def stream():
         nonlocal model
         model = make(job)
@@ -121,7 +127,7 @@ def prepare(make, job):
 
     match job.call:
         case "fit":
-            return learning(lambda: model.fit(*main), job.epochs or 1)
+            return learning(fit, (job.epochs or 1) * job.seeds)
         case "partial_fit":
             return learning(lambda: model.partial_fit(*main))
         case "stream":

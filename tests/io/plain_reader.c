@@ -159,7 +159,8 @@ static vector next_vector(cursor *c, int64_t count)
 
 static double activate(int64_t activation, double z)
 {
-    const double results[] = {z, (z > 0) - (z < 0), tanh(z), 1 / (1 + exp(-z)), fmax(z, 0)};
+    const double results[] = {z,      (z > 0) - (z < 0), tanh(z), 1 / (1 + exp(-z)), fmax(z, 0),
+                              sin(z), exp(fmin(z, 0))};
     return results[activation];
 }
 
@@ -193,6 +194,7 @@ static void add_weights(cursor *c, int size, int is_grouped, const vector *x, ve
 static vector next_layer(cursor *c, int size, const vector *x)
 {
     const int64_t activation = next_int(c);
+    const int64_t n_links = next_int(c);
     vector z = {next_int(c), {0}};
     assert_in_range(z.count, 1, PLAIN_MOST_VALUES);
     const int64_t kind = next_int(c);
@@ -201,8 +203,14 @@ static vector next_layer(cursor *c, int size, const vector *x)
     else
         add_weights(c, size, kind == 2, x, &z);
     for (int64_t j = 0; j < z.count; j++)
-        z.values[j] = activate(activation, z.values[j] + next_real(c, size));
+        z.values[j] += next_real(c, size);
     skip_pad(c);
+    for (int64_t j = 0; j < z.count - n_links; j++) {
+        const double sharpness = activation == 6 ? next_real(c, 8) : 0;
+        for (int64_t i = 0; i < x->count; i++)
+            z.values[j] -= sharpness * x->values[i] * x->values[i];
+        z.values[j] = activate(activation, z.values[j]);
+    }
     return z;
 }
 

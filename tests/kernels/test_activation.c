@@ -70,12 +70,35 @@ static void bounded_activations_stay_within_one(void)
     }
 }
 
+static void sine_and_radial_units_match_the_c_library(void)
+{
+    const double scales[] = {1e-8, 1, 30, 3000, 1e30};
+    const double unit = ulp(1);
+    for (int s = 0; s < NN__COUNT(scales); s++) {
+        begin_case("within %g", scales[s]);
+        const matrix z = filled_matrix(ROW_MAJOR, 1, 4000, 0);
+        for (int64_t j = 1; j < z.cols; j++)
+            put(z, 0, j, uniform(-scales[s], scales[s]));
+        const matrix sines = copy_of(z);
+        const matrix radials = copy_of(z);
+        kernels->activate(NN__SINE, z.values, sines.values, z.cols);
+        kernels->activate(NN__RBF, z.values, radials.values, z.cols);
+        for (int64_t j = 0; j < z.cols; j++) {
+            const double x = (double)get(z, 0, j);
+            expect_near(get(sines, 0, j), scales[s] < 1e4 ? sin(x) : 0,
+                        scales[s] < 1e4 ? 3 * unit : 1);
+            expect_near(get(radials, 0, j), exp(fmin(x, 0)), 3 * unit);
+        }
+    }
+}
+
 int main(void)
 {
     const kernel_test tests[] = {
         TEST(activations_fill_any_length),
         TEST(activations_are_accurate_at_every_scale),
         TEST(bounded_activations_stay_within_one),
+        TEST(sine_and_radial_units_match_the_c_library),
     };
     return run_tests(tests, NN__COUNT(tests));
 }

@@ -101,7 +101,8 @@ static void a_key_is_read_with_the_getter_of_its_type(void)
     int64_t number = 0;
     char buffer[5];
     assert_string_equal(text_of(model, "hidden"), "auto");
-    assert_int_equal(count_of(model, "n_hidden"), layer_of(model, 0)->cols);
+    assert_int_equal(count_of(model, "n_hidden") + count_of(model, "n_links"),
+                     at(array_of(model, "layer_shapes"), 1, 0));
     assert_fails(NN_ERROR_OPTION, "nn_get_text", nn_get_int(model, "hidden", &number));
     assert_fails(NN_ERROR_OPTION, "nn_get_real", nn_get_int(model, "fitted_ridge", &number));
     assert_fails(NN_ERROR_OPTION, "nn_get_array", nn_get_int(model, "labels", &number));

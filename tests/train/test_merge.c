@@ -99,7 +99,7 @@ static void an_empty_clone_has_no_rows_and_no_answers(void)
     const nn_model *pilot = fit(new_model(NN_ELM, ""), rows);
     nn_model *empty = reloaded(clone_of(pilot, NN_CLONE_EMPTY));
     assert_int_equal(count_of(empty, "rows_seen"), 0);
-    assert_same(layer_of(empty, 0), layer_of(pilot, 0));
+    assert_same(array_of(empty, "input_biases"), array_of(pilot, "input_biases"));
     assert_fails(NN_ERROR_STATE, "rows", nn_predict(empty, rows.x, into(zeros(60, 1))));
     assert_fails(NN_ERROR_STATE, "rows", nn_solve(empty));
 

@@ -184,8 +184,9 @@ static void the_seed_alone_decides_the_model(void)
         assert_int_equal(rand(), host_draw);
         srand(2);
         assert_unchanged(fit(new_subject(s, "seed=5"), rows), saved(first));
-        assert_true(largest_difference(layer_of(fit(new_subject(s, "seed=6"), rows), 0),
-                                       layer_of(first, 0)) > 0);
+        assert_true(
+            largest_difference(array_of(fit(new_subject(s, "seed=6"), rows), "layer_weights"),
+                               array_of(first, "layer_weights")) > 0);
     }
     /* NOLINTEND(cert-msc30-c, cert-msc32-c, cert-msc50-cpp, cert-msc51-cpp) */
 }
@@ -231,7 +232,8 @@ static void a_serving_clone_of_a_wide_regressor_has_intervals_and_no_state(void)
 static void a_layer_that_is_set_does_not_revive_unsolved_output_weights(void)
 {
     const samples rows = waves(200, 3, 1, 0.1);
-    nn_model *model = fit(new_model(NN_ELM, "task=regress hidden=8 defer_solve=1"), rows);
+    nn_model *model =
+        fit(new_model(NN_ELM, "task=regress hidden=8 init=normal defer_solve=1"), rows);
     nn_model *const unsolved[] = {clone_of(model, NN_CLONE_EMPTY), feed(model, rows, 200)};
     for (int64_t k = 0; k < COUNT(unsolved); k++) {
         with_layer(unsolved[k], 0, layer_of(unsolved[k], 0));

@@ -9,8 +9,8 @@
 #include "train/elm/select.h"
 #include "train/training.h"
 
-/* A named layer has pilots up to a quarter of its size, within these bounds. Larger ones would give it better units, and take
- * longer than a fit on very many rows does. */
+/* A named layer has pilots up to a quarter of its size, within these bounds. Larger ones would give
+ * it better units, and take longer than a fit on very many rows does. */
 enum { FIRST_UNITS = 32, PILOT_UNITS = 64, MOST_PILOT_UNITS = 256, MOST_UNITS = 2048 };
 
 /* Layers up to ALWAYS_TRIED cost little, and some targets show nothing to smaller ones. */
@@ -216,7 +216,11 @@ nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
         NN__TRY(nn__fit_effects(job, predictor, &s.study));
         NN__TRY(nn__choose_links(job, predictor, n_units, &s.study, &s.links));
         NN__TRY(nn__pool_open(&job->scratch, fitted, &s.study, data->n_weighted_rows, &s.pool));
-        NN__TRY(n_units > 0 ? draw_after_pilots(&s, n_units) : choose_layer(&s));
+        /* Where inputs are many, a layer has no pilots and gains from each doubling for long. */
+        if (n_units == 0 && s.pool.is_narrow)
+            NN__TRY(choose_layer(&s));
+        else
+            NN__TRY(draw_after_pilots(&s, n_units > 0 ? n_units : units_by_rule(job, data)));
     }
     if (is_finished(&s))
         return NN_OK;

@@ -432,7 +432,8 @@ nn_status nn__assess(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
     /* A score s estimates 2 p - 1, which gives the calibration to start from. */
     nn__calibration calibration = {.parameters = {2, 0}};
     if (output->labels.count != 1 && v.scores.rows > 0)
-        NN__TRY(nn__calibrate(job, data, v.scores, v.targets, v.weights, &calibration));
+        NN__TRY(
+            nn__calibrate(job, data, &(nn__scored){v.scores, v.targets, v.weights}, &calibration));
     nn__set_calibration(fitted, &calibration);
     return NN_OK;
 }

@@ -72,11 +72,10 @@ static nn_status validate_by_folds(route *r)
         r->holdout.has_folds = r->holdout.n_parts > 0;
         bool wants_lower = ridge < r->holdout.lowest_ridge;
         if (ridge == NN__AUTO && r->holdout.has_folds)
-            NN__TRY(
-                nn__choose_ridges(r->job, r->fitted, &r->holdout,
-                                  (nn__ridge_range){r->holdout.lowest_ridge, INFINITY,
-                                                    r->study->folds.flatter * flattery},
-                                  &wants_lower));
+            NN__TRY(nn__choose_ridges(r->job, r->fitted, &r->holdout,
+                                      (nn__ridge_range){r->holdout.lowest_ridge, INFINITY,
+                                                        r->study->folds.flatter * flattery},
+                                      &wants_lower));
         if (is_exact || !wants_lower)
             return NN_OK;
         nn__arena_rewind(&r->job->scratch, mark);

@@ -84,13 +84,13 @@ static void copy_blocks(const nn__layer *source, const nn__layer *target, int64_
                nn__packed_size(&source[i]) * source[i].kernels->size);
 }
 
-static void score(nn__descent *d)
+void nn__descent_score(nn__descent *d)
 {
     nn__backprop_refresh(&d->scorer);
     d->n_right = 0;
     d->scored_loss = nn__backprop_loss(&d->scorer, d->scored, &d->n_right);
     const double gap = d->scored_loss / (double)d->scored.count - d->loss / (double)d->n_rows_done;
-    d->overfit = fmax(gap, 0) / blind_loss(d);
+    d->overfit = d->n_rows_done > 0 ? fmax(gap, 0) / blind_loss(d) : 0;
     if (d->scored_loss <= d->best_loss * (1 + d->slack_rows / (double)d->scored.count)) {
         d->best_loss = fmin(d->best_loss, d->scored_loss);
         copy_blocks(d->member.blocks, d->best, d->member.n_blocks);
@@ -108,7 +108,7 @@ void nn__descent_advance(nn__descent *d, double share)
         take_step(d);
     }
     if (d->n_rows_done == n_rows && d->split.n_held + d->is_given > 0)
-        score(d);
+        nn__descent_score(d);
 }
 
 void nn__descent_next_epoch(nn__descent *d)

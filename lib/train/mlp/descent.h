@@ -33,6 +33,9 @@ typedef struct nn__descent {
     double overfit; /* the scored rows' mean loss less the trained rows', over the blind loss */
 } nn__descent;
 
+/* Scores the member, and keeps its parameters if they are the best so far. */
+void nn__descent_score(nn__descent *descent);
+
 /* Steps until `share` of the epoch is done. At its end, scores the member. */
 void nn__descent_advance(nn__descent *descent, double share);
 

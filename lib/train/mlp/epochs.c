@@ -141,6 +141,9 @@ static nn_status open_trainer(trainer *t)
         else if (width > 0)
             NN__TRY(open_scorer(t, data, cells,
                                 (nn__rows){d->split.rows, d->split.n_trained, d->split.n_held}, d));
+        /* The past of a series may say nothing of its future, and then the start is best. */
+        if (folds.kind == NN__BY_BLOCKS && d->scored.count > 0)
+            nn__descent_score(d);
         n_scored += d->scored.count;
     }
     if (n_scored == 0 && data->role == NN__FIT && job->options->validation_fraction > 0)

@@ -5,8 +5,9 @@
  *
  * In the textbook rule a tie goes to the lower class, so only rows of the higher one correct it,
  * and the mean leans their way. With scaling and averaging on, any tie is a mistake. */
+#include "train/perceptron/perceptron.h"
+
 #include "kernels/training/training.h"
-#include "train/calibrate.h"
 #include "train/layers.h"
 #include "train/training.h"
 
@@ -220,14 +221,11 @@ static bool has_stopped_improving(const trainer *t, int64_t *best_epoch)
     return patience > 0 && epoch - *best_epoch >= patience;
 }
 
-static nn_status fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+static nn_status train(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                       int64_t most_epochs)
 {
     trainer t;
     NN__TRY(open_trainer(job, fitted, data, &t));
-
-    int64_t most_epochs = job->options->epochs == NN__AUTO ? MOST_EPOCHS : job->options->epochs;
-    if (data->role != NN__FIT)
-        most_epochs = 1;
     for (int64_t best_epoch = 0; fitted->report.n_epochs < most_epochs && !job->is_stopped;) {
         NN__TRY(run_epoch(&t, most_epochs));
         if (t.rule.n_updates == 0 || has_stopped_improving(&t, &best_epoch))
@@ -235,12 +233,14 @@ static nn_status fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
     }
     if (t.rule.n_updates == 0 && job->options->average && data->role == NN__FIT)
         settle_average(&t);
-    NN__TRY(close_trainer(&t));
+    return close_trainer(&t);
+}
 
-    nn__calibration calibration = nn__calibration_of(fitted);
-    NN__TRY(nn__calibrate_on_rows(job, &fitted->predictor, data, &calibration));
-    nn__set_calibration(fitted, &calibration);
-    return NN_OK;
+static nn_status fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
+    const int64_t epochs = job->options->epochs == NN__AUTO ? MOST_EPOCHS : job->options->epochs;
+    NN__TRY(train(job, fitted, data, data->role == NN__FIT ? epochs : 1));
+    return nn__calibrate_perceptron(job, fitted, data);
 }
 
 static nn_status update(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
@@ -276,6 +276,23 @@ static nn_status start(const nn__job *job, nn__fitted *fitted)
     *(state *)fitted->learner->state = (state){0, nn__layers_copy(&fitted->arena, layer, 1),
                                                nn__layers_like(&fitted->arena, layer, 1)};
     return fitted->arena.status;
+}
+
+nn_status nn__train_twin(const nn__job *job, const nn__fitted *fitted, const nn__dataset *data,
+                         int64_t most_epochs, nn__fitted *twin)
+{
+    twin->predictor = fitted->predictor;
+    twin->predictor.layers = nn__layers_like(&twin->arena, fitted->predictor.layers, 1);
+    twin->report.scale = fitted->report.scale;
+    NN__TRY(nn__add_learner(job->model, fitted->learner->random, twin));
+    NN__TRY(start(job, twin));
+
+    /* A job of its own keeps its epochs from the caller's callback. */
+    nn__job quiet = nn__job_begin(job->model, NULL);
+    quiet.team = job->team;
+    const nn_status status = train(&quiet, twin, data, most_epochs);
+    nn__arena_free(&quiet.scratch);
+    return status;
 }
 
 /* Weights from before a class existed would outvote it, so the average starts anew. */

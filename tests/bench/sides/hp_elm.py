@@ -23,11 +23,14 @@ class Hpelm(Model):
         self.elm = hpelm.ELM(
             self.cols, outputs, batch=4096, precision=precision, norm=self.job.ridge
         )
-        self.elm.add_neurons(*self.job.hidden, "tanh")
+        self.elm.add_neurons(*self.job.hidden, "rbf_l2" if self.job.activation == "rbf" else "tanh")
 
     def fit(self, x, y):
         self.start()
-        self.elm.train(x, self.code(y), "r")
+        if self.job.keep:
+            self.elm.train(x, self.code(y), "r", "LOO", "OP", kmax=self.job.keep)
+        else:
+            self.elm.train(x, self.code(y), "r")
 
     def learn_row(self, x, y):
         """It is let off its solve, which would take longer than the update."""

@@ -29,6 +29,7 @@ class Ours(Estimator):
         kind = shallownn.ELMClassifier if self.classes else shallownn.ELMRegressor
         settings |= given(
             n_hidden=job.hidden and job.hidden[0],
+            n_keep=job.keep,
             alpha=job.ridge,
             solver=job.solver,
             init=job.init,

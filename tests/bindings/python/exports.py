@@ -20,6 +20,7 @@ NETWORKS = [("perceptron", None, task) for task in TASKS[:2]] + [
     for activation in ACTIVATIONS
     for task in TASKS
 ]
+NETWORKS += [("elm", activation, task) for activation in ("sine", "rbf") for task in TASKS[1::2]]
 KINDS = ["perceptron", "mlp", "elm"]
 DEFAULTS = list(dict.fromkeys((kind, task) for kind, _, task in NETWORKS))
 HOSTILE_NAMES = [
@@ -64,7 +65,8 @@ def make_model(kind, activation, task, **parameters):
         mlp = MLPRegressor if task == "regress" else MLPClassifier
         return mlp((7, 19), activation, max_iter=10, **parameters)
     elm = ELMRegressor if task == "regress" else ELMClassifier
-    return elm(20, activation, **{"alpha": 0.01} | parameters)
+    init = "normal" if activation == "sign" else "data"  # only plain weights show a sign's margin
+    return elm(20, activation, init=init, **{"alpha": 0.01} | parameters)
 
 
 def make_default(kind, task, **parameters):
@@ -200,8 +202,16 @@ class ExportContract:
     def test_a_sparse_hidden_layer(self, precision):
         X, y = make_data("multiclass", n_features=400)
         model = make_model("elm", "tanh", "multiclass", precision=precision).fit(X, y)
-        assert (model.coefs_[0] != 0).mean() < 0.25
+        assert (model.set_params(scale=False).fit(X, y).coefs_[0] != 0).mean() < 0.25
+        model.set_params(scale=True).fit(X, y)
         self.assert_matches(model, X)
+
+    @pytest.mark.parametrize("activation", ["tanh", "rbf"])
+    def test_kept_units_and_a_layer_of_the_librarys_own_size(self, activation):
+        X, y, new = make_table("regress")
+        for size in ({"n_hidden": 60, "n_keep": 7}, {}):
+            model = ELMRegressor(activation=activation, random_state=0, **size).fit(X, y[:, 0])
+            self.assert_matches(model, new)
 
     @pytest.mark.parametrize("kind", KINDS)
     def test_missing_features_take_the_mean(self, kind):

@@ -35,6 +35,18 @@ test_scores_come_from_rows_that_the_fit_has_not_seen() {
     is_true "$(awk -F, '$3 == $4' out | wc -l) > 190"
 }
 
+test_a_series_is_scored_on_its_last_rows() {
+    # Five walks that have nothing to do with each other.
+    awk 'BEGIN { s = 1; print "a,b,c,d,walk"; for (i = 0; i < 7500; i++) {
+        s = s * 16807 % 2147483647; w[i % 5] = 0.99 * w[i % 5] + s / 2147483647 - 0.5
+        printf "%.4f%s", w[i % 5], i % 5 < 4 ? "," : "\n" } }' >walks.csv
+    run train walks.csv
+    holds out 'held out  300 rows: the last ones, as they are a series'
+    is_true "$(score 'R^2') < 0.3"
+    run train walks.csv --series no
+    is_true "$(score 'R^2') > 0.6 && $(grep -c series out) == 0"
+}
+
 test_the_task_follows_the_target_or_the_option() {
     run train costs.csv
     holds out '"cost": regression'

@@ -40,7 +40,8 @@ static void pure_noise_is_not_fitted(void)
 
 static void every_activation_and_draw_learns(void)
 {
-    static const char *const activations[] = {"identity", "sign", "tanh", "sigmoid", "relu"};
+    static const char *const activations[] = {"identity", "sign", "tanh", "sigmoid",
+                                              "relu",     "sine", "rbf"};
     static const char *const draws[] = {"data", "normal", "uniform"};
     const split data = split_at(blobs(500, 4, 3), 300);
     for (int64_t a = 0; a < COUNT(activations); a++) {
@@ -69,7 +70,7 @@ static void units_on_wide_inputs_are_sparse_and_act_as_their_dense_weights(void)
 {
     enum { FEATURES = 1500, UNITS = 200 };
     const samples rows = blobs(120, FEATURES, 3);
-    const nn_model *model = fit(new_model(NN_ELM, text("hidden=%d", UNITS)), rows);
+    const nn_model *model = fit(new_model(NN_ELM, text("hidden=%d scale=none", UNITS)), rows);
     const nn_matrix *layer = layer_of(model, 0);
     for (int64_t j = 0; j < UNITS; j++) {
         int n_inputs = 0;

@@ -151,6 +151,15 @@ static void the_automatic_route_scores_as_the_svd_does(void)
     }
 }
 
+static void kept_units_beat_drawn_ones_on_letter(void)
+{
+    const split data = table_split("letter");
+    const samples train = in_float32(data.train);
+    const double drawn = quality(fit(new_model(NN_ELM, "hidden=100"), train), data.test);
+    const double kept = quality(fit(new_model(NN_ELM, "hidden=1000 keep=100"), train), data.test);
+    assert_between(kept - drawn, 0.025, 1);
+}
+
 static void probabilities_are_calibrated(void)
 {
     double sum = 0;
@@ -220,6 +229,7 @@ int main(void)
         TEST(the_published_errors_are_reproduced),
         TEST(certified_coefficients_are_found),
         TEST(the_automatic_route_scores_as_the_svd_does),
+        TEST(kept_units_beat_drawn_ones_on_letter),
         TEST(probabilities_are_calibrated),
         TEST(a_soft_sensor_follows_a_step_in_the_power_plant),
     };

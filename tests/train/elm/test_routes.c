@@ -25,7 +25,8 @@ static void the_weights_minimise_the_ridge_loss(void)
 {
     static const char *const activations[] = {"identity", "sign", "tanh", "sigmoid", "relu"};
     static const char *const routes[] = {"svd", "gram"};
-    static const char *const others[] = {"scale=none hidden=33", "hidden=33", "hidden=300"};
+    static const char *const others[] = {"scale=none hidden=33", "init=normal hidden=33",
+                                         "init=uniform hidden=300"};
     const samples rows = waves(130, 4, 2, 0.1);
     for (int64_t a = 0; a < COUNT(activations); a++) {
         for (int64_t k = 0; k < 2 * COUNT(others); k++) {
