@@ -120,17 +120,17 @@ static size_t *shuffled(size_t count, uint64_t seed)
 /* The library notices a series in any fit, so the smallest will do. */
 static bool is_series(const nn_model *model, nn_matrix x, nn_matrix y, bool classifies)
 {
-    char answer[16];
+    char text[16];
     nn_model *probe;
-    check(nn_get_text(model, "series", answer, sizeof answer));
+    check(nn_get_text(model, "series", text, sizeof text));
     check(nn_model_create(NN_ELM, &probe));
-    const bool has_failed = nn_set_text(probe, "series", answer) ||
+    const bool has_failed = nn_set_text(probe, "series", text) ||
                             nn_set_text(probe, "task", classifies ? "classify" : "regress") ||
                             nn_set_text(probe, "hidden", "1") ||
                             nn_set_text(probe, "init", "normal") || nn_fit(probe, &x, &y, NULL) ||
-                            nn_get_text(probe, "fitted_validation", answer, sizeof answer);
+                            nn_get_text(probe, "fitted_validation", text, sizeof text);
     nn_model_destroy(probe);
-    return !has_failed && strcmp(answer, "blocks") == 0; /* the real fit reports any failure */
+    return !has_failed && strcmp(text, "blocks") == 0; /* the real fit reports any failure */
 }
 
 /* The rows to fit, and then those that are held out, each in the order of the file. */
@@ -144,18 +144,18 @@ static split split_rows(const target *y, size_t n_rows, bool classifies, double 
                         bool takes_last, int64_t seed)
 {
     const size_t *order = shuffled(n_rows, (uint64_t)seed);
-    size_t *classes = NEW(size_t, n_rows);
+    size_t *class_of = NEW(size_t, n_rows);
     double *n_left = NEW(double, y->n_labels);
     for (size_t r = 0; r < n_rows; r++) {
-        classes[r] = classifies ? place_of_label(y->values[r], y->labels, y->n_labels) : 0;
-        n_left[classes[r]]++;
+        class_of[r] = classifies ? place_of_label(y->values[r], y->labels, y->n_labels) : 0;
+        n_left[class_of[r]]++;
     }
     for (size_t k = 0; k < (classifies ? y->n_labels : 1); k++)
         n_left[k] = fmin(round(n_left[k] * share), n_left[k] - 1);
     bool *is_held = NEW(bool, n_rows);
     for (size_t i = 0; i < n_rows; i++) {
         const size_t r = takes_last ? n_rows - 1 - i : order[i];
-        is_held[r] = n_left[classes[r]]-- > 0;
+        is_held[r] = n_left[class_of[r]]-- > 0;
     }
 
     split s = {NEW(size_t, n_rows), 0};

@@ -76,3 +76,10 @@ void nn__list_first_biases(const nn__predictor *predictor, nn__list *list)
     for (int64_t j = 0; j < layer->n_units; j++)
         add(list, nn__layer_get(layer, nn__bias_row(layer), j));
 }
+
+void nn__list_sharpness(const nn__predictor *predictor, nn__list *list)
+{
+    const nn__layer *layer = predictor->layers;
+    for (int64_t j = 0; layer->activation == NN__RBF && j < nn__n_activated(layer); j++)
+        add(list, nn__get(layer->kernels, layer->sharpness, j));
+}

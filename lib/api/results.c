@@ -144,9 +144,7 @@ static nn__setting of_fitted(const nn__fitted *fitted, int64_t index, nn__arena 
     case RIDGE: return real(report->ridge);
     case RIDGES: return ridges(fitted, scratch);
     case N_LINKS: return integer(predictor->layers->n_linear);
-    case SHARPNESS:
-        return array(predictor->layers->sharpness, predictor->kernels->type,
-                     nn__n_hidden(predictor));
+    case SHARPNESS: return listed(nn__list_sharpness, predictor, scratch);
     case SOLVER: return text(nn__solver_names[report->solver]);
     case VALIDATION_ERROR: return real(report->validation_error);
     case WEIGHT_DECAY: return real(report->weight_decay);

@@ -58,8 +58,8 @@ nn_status nn__require_plain(const nn__predictor *predictor, const char *option)
         has_gaps |= table->flags[table->n_rows - 1] >= 0;
     }
     if (predictor->layers->activation == NN__RBF)
-        return nn__fail(NN_ERROR_STATE,
-                        "radial units have no plain weights: for those, set another activation");
+        return nn__fail(NN_ERROR_STATE, "the model has no plain weights, since its units are "
+                                        "radial: for those, set another activation");
     if (tables->count == 0 && tables->n_members == 1 && predictor->layers->n_linear == 0)
         return NN_OK;
     return nn__fail(NN_ERROR_STATE,

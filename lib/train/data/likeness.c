@@ -55,8 +55,9 @@ static nn_status open_sketcher(nn__arena *arena, const nn__encoder *encoder,
     s->sketches = NN__NEW(arena, float, TILE_ROWS *DIMENSIONS);
     NN__TRY(arena->status);
     nn__random random = {0};
+    const float size = (float)sqrt(fmin(16 / data->row_values, 1)); /* keeps distances in range */
     for (int64_t j = 0; j < n_values; j++)
-        s->signs[j] = nn__random_bits(&random) & 1 ? 1 : -1;
+        s->signs[j] = nn__random_bits(&random) & 1 ? size : -size;
 
     *n_used = 0;
     for (int64_t j = 0; j < data->x.cols; j++) {

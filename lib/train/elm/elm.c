@@ -179,7 +179,7 @@ static void archive_state(nn__archive *archive, nn__fitted *fitted)
         nn__archive_expect(
             archive,
             nn__elm_list_ridges(fitted) &&
-                (!fitted->report.ridge_ratios || fitted->predictor.output.task == NN__REGRESS),
+                (!fitted->report.ridge_ratios || fitted->predictor.output.task != NN__CLASSIFY),
             "ridge");
     }
     nn__archive_reals(archive, &elm->damped_ridge, 1, 0, "ridge");

@@ -165,7 +165,7 @@ static nn_status choose_layer(search *s)
     const int64_t n_rows = s->data.n_weighted_rows;
     const int64_t fewest = fewest_units(s);
     const int64_t surely_tried = nn__max(fewest, nn__min(n_rows, ALWAYS_TRIED));
-    const double margin = margin_rows / (double)(s->study.n_validated + 30);
+    const double margin = margin_rows * fmin(s->study.row_share, 0.02);
     const double row_loss = 1 / sqrt((double)nn__n_outputs(&s->fitted->predictor));
     nn__units best = {0};
     double least = INFINITY;

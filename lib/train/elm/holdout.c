@@ -30,12 +30,10 @@ static nn_status hold_rows(nn__job *job, const nn__predictor *predictor, const n
 {
     nn__arena *arena = &job->scratch;
     const nn__rows rows = nn__rows_of(held);
-    const nn__dataset validated =
-        nn__dataset_subset(&study->data, study->data.subset, study->n_validated);
     nn__design design;
     NN__TRY(nn__design_create(job, predictor, held, nn__kernels_for(NN_F64), rows.count, &design));
     const nn__grid values = nn__design_grid(arena, &design, rows.count);
-    const double *sampling_weights = nn__sampling_weights(arena, &study->strata, &validated);
+
     *part =
         (nn__held_rows){nn__basis_copy_solver(arena, basis), 1,
                         .targets = nn__grid_create(arena, rows.count, nn__n_outputs(predictor))};
@@ -50,8 +48,9 @@ static nn_status hold_rows(nn__job *job, const nn__predictor *predictor, const n
         part->root_weights[i] = nn__grid_row(values, i)[0];
     drop_heavy_rows(part->root_weights, rows.count);
     for (int64_t i = 0; i < rows.count; i++)
-        part->weights[i] = part->root_weights[i] * part->root_weights[i] *
-                           sampling_weights[nn__stratum_of(&study->strata, held, rows.index[i])];
+        part->weights[i] =
+            part->root_weights[i] * part->root_weights[i] *
+            study->sampling_weights[nn__stratum_of(&study->strata, held, rows.index[i])];
     return nn__basis_project(arena, design.team, basis, values, design.n_unknowns,
                              &part->coordinates);
 }
@@ -67,7 +66,7 @@ nn_status nn__leave_out_rows(nn__job *job, const nn__fitted *fitted, const nn__s
         if (study->data.subset[i] < data->x.rows)
             rows[count++] = study->data.subset[i];
     const nn__dataset held = nn__dataset_subset(data, rows, count);
-    *holdout = (nn__holdout){.n_parts = count > 0};
+    *holdout = (nn__holdout){.row_share = study->row_share, .n_parts = count > 0};
     return count > 0 ? hold_rows(job, &fitted->predictor, study, &held, basis, holdout->parts)
                      : NN_OK;
 }
@@ -108,7 +107,7 @@ nn_status nn__leave_out_folds(nn__job *job, const nn__fitted *fitted, const nn__
     const nn__dataset all = data->subset ? *data : nn__study_rows(study, n_units);
     const nn__dataset validated = nn__dataset_subset(&all, all.subset, study->n_validated);
     const double most_parts = NN__FOLDS * pow(units_for_all_folds / (double)n_units, 3);
-    *holdout = (nn__holdout){.has_folds = true};
+    *holdout = (nn__holdout){.has_folds = true, .row_share = study->row_share};
 
     /* From the end, since the last rows of a series are most like its future. */
     for (int64_t first = NN__PLACES - NN__FOLD_WIDTH;

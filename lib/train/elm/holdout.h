@@ -19,6 +19,7 @@ typedef struct nn__held_rows {
 typedef struct nn__holdout {
     bool has_folds;
     double lowest_ridge; /* that the folds' fits resolve */
+    double row_share;    /* as in the study */
     int64_t n_parts;
     nn__held_rows parts[NN__FOLDS];
 } nn__holdout;

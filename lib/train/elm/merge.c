@@ -26,8 +26,8 @@ static const char *difference(const nn__fitted *a, const nn__fitted *b)
         !same_targets(&a->predictor, &b->predictor))
         return "scalers";
     bool same = a->report.ridge == b->report.ridge;
-    for (int64_t t = 0; a->predictor.output.task == NN__REGRESS && t < nn__n_outputs(&a->predictor);
-         t++)
+    for (int64_t t = 0;
+         a->predictor.output.task != NN__CLASSIFY && t < nn__n_outputs(&a->predictor); t++)
         same &= nn__ridge_ratio(&a->report, t) == nn__ridge_ratio(&b->report, t);
     return same ? NULL : "ridges";
 }

@@ -243,7 +243,7 @@ static candidates list_candidates(const nn__fitted *fitted, const nn__holdout *h
                     .doubtful_row =
                         fitted->predictor.output.task == NN__REGRESS
                             ? 0
-                            : 1 / n_rows / sqrt((double)nn__n_outputs(&fitted->predictor)),
+                            : holdout->row_share / sqrt((double)nn__n_outputs(&fitted->predictor)),
                     .sampling_noise = sqrt(8 / n_rows),
                     .fallback = fmax(range.lowest, 1e-3 * holdout->parts->basis.weight)};
     for (int r = 0; r < N_CANDIDATES; r++)
@@ -252,24 +252,25 @@ static candidates list_candidates(const nn__fitted *fitted, const nn__holdout *h
 }
 
 /* The first choice is for all targets together, and each further one for the target that the
- * earlier ones serve worst. A regressor's targets count by their relative losses. */
-static int choose_several(const candidates *c, nn__grid losses, bool is_regression,
+ * earlier ones serve worst. Targets that are separate count by their relative losses. */
+static int choose_several(const candidates *c, nn__grid losses, bool are_separate,
                           choice chosen[NN__MAX_RIDGES])
 {
     double pooled[N_CANDIDATES] = {0};
+    const double tiny = c->doubtful_row + 1e-300;
     choice own[MOST_TARGETS];
     for (int64_t t = 0; t < losses.rows; t++) {
         const double *row = nn__grid_row(losses, t);
         own[t] = choose(c, row);
         for (int r = 0; r < N_CANDIDATES; r++)
-            pooled[r] += is_regression ? (row[r] + 1e-300) / (row[own[t].index] + 1e-300)
-                                       : row[r] / (double)losses.rows;
+            pooled[r] += are_separate ? (row[r] + tiny) / (row[own[t].index] + tiny)
+                                      : row[r] / (double)losses.rows;
     }
     chosen[0] = choose(c, pooled);
     for (int count = 1;; count++) {
         double worst = 1 + own_ridge_gain;
         bool adds = false;
-        for (int64_t t = 0; is_regression && count < NN__MAX_RIDGES && t < losses.rows; t++) {
+        for (int64_t t = 0; are_separate && count < NN__MAX_RIDGES && t < losses.rows; t++) {
             const double *row = nn__grid_row(losses, t);
             double least = INFINITY;
             for (int k = 0; k < count; k++)
@@ -317,7 +318,7 @@ nn_status nn__choose_ridges(nn__job *job, nn__fitted *fitted, const nn__holdout 
     choice chosen[NN__MAX_RIDGES];
     double ridges[NN__MAX_RIDGES] = {0};
     const int count =
-        choose_several(&c, losses, fitted->predictor.output.task == NN__REGRESS, chosen);
+        choose_several(&c, losses, fitted->predictor.output.task != NN__CLASSIFY, chosen);
     *wants_lower = false;
     for (int k = 0; k < count; k++) {
         ridges[k] = chosen[k].ridge;
@@ -419,10 +420,12 @@ nn_status nn__assess(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
     for (int64_t t = 0; t < solution.rows; t++) {
         squares += v.squares[t] * (is_regression ? pow(output->targets.scale[t], 2) : 1) /
                    (double)solution.rows;
-        *loss +=
-            (is_regression ? log(v.losses[t] + 1e-300) / 2 : v.losses[t]) / (double)solution.rows;
+        *loss += (is_regression                    ? log(v.losses[t] + 1e-300) / 2
+                  : output->task == NN__MULTILABEL ? log(v.losses[t] + holdout->row_share)
+                                                   : v.losses[t]) /
+                 (double)solution.rows;
     }
-    *loss = is_regression ? exp(*loss) : *loss;
+    *loss = output->task != NN__CLASSIFY ? exp(*loss) : *loss;
     fitted->report.validation_error = v.scores.rows > 0 ? sqrt(squares) : NAN;
     if (is_regression) {
         set_unseen_error(fitted, holdout, &v, solution);

@@ -8,8 +8,8 @@ typedef struct nn__ridge_range {
     double preferred, sacrifice; /* it goes up towards the first, for that share of the loss */
 } nn__ridge_range;
 
-/* Sets the state's ridge, and a regressor's ratios. Sets *wants_lower if an error still falls at
- * the lowest. */
+/* Sets the state's ridge, and unless it classifies, the targets' ratios. Sets *wants_lower if an
+ * error still falls at the lowest. */
 nn_status nn__choose_ridges(nn__job *job, nn__fitted *fitted, const nn__holdout *holdout,
                             nn__ridge_range range, bool *wants_lower);
 

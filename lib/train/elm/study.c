@@ -93,6 +93,13 @@ nn_status nn__study_open(nn__job *job, const nn__fitted *fitted, nn__dataset *da
     NN__TRY(nn__sample_strata(arena, &study->strata, &study->data,
                               is_costly ? FEWEST_VALIDATED : MOST_VALIDATED, NN__RARE_STRATA,
                               &random, &validated));
+    study->sampling_weights = nn__sampling_weights(arena, &study->strata, &validated);
+    NN__TRY(arena->status);
+    study->row_share = 1;
+    for (int64_t k = 0; k < study->strata.count; k++)
+        if (study->sampling_weights[k] > 0)
+            study->row_share =
+                fmin(study->row_share, study->sampling_weights[k] / (double)all.n_weighted_rows);
     return reorder(arena, &validated, &random, study);
 }
 

@@ -22,7 +22,9 @@ typedef struct nn__study {
     int64_t n_validated;
     nn__folds folds;
     nn__strata strata;
-    double weight; /* of all the rows that it stands for */
+    double weight;            /* of all the rows that it stands for */
+    double *sampling_weights; /* of the validation rows, by stratum */
+    double row_share;         /* of their mean, that one of the rarest stratum has */
     nn__out_of_fold out_of_fold;
     double link_bound; /* about the largest value of a link */
 } nn__study;

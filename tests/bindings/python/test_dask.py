@@ -75,7 +75,7 @@ def test_two_workers_unite_the_text_labels_of_a_frame(client, data):
     names = np.array(["low", "middle", "high"], object)[np.digitize(X["a"], [-0.5, 0.5])]
     names[3000] = "rare"
     frame = dd.from_pandas(X.assign(name=names), npartitions=5)
-    estimator = ELMClassifier(30, alpha=0.1, random_state=0)
+    estimator = ELMClassifier(30, alpha=0.1, init="normal", random_state=0)
     with dask.config.set(scheduler=client.get):
         model = shallownn.dask.fit(estimator, frame[list(X)], frame["name"], sample_rows=300)
 
@@ -90,7 +90,7 @@ def test_weights_and_several_targets_give_numpys_solution(data):
     Y = np.column_stack([y, X[:, 1] ** 2])
     weights = np.random.default_rng(1).integers(0, 3, N_ROWS)
     weights[:900] = 0
-    model = fit_arrays(ELMRegressor(30, alpha=0.1, random_state=0), X, Y, weights)
+    model = fit_arrays(ELMRegressor(30, alpha=0.1, init="normal", random_state=0), X, Y, weights)
     assert_allclose(model.predict(X), ridge_predictions(model, X, Y, weights), 0, 1e-8)
 
 

@@ -36,7 +36,7 @@ def test_column_names_are_checked_as_scikit_learn_does(estimator):
 
 
 def test_grid_search_over_a_pipeline_in_two_processes(blobs):
-    pipeline = make_pipeline(StandardScaler(), ELMClassifier(random_state=0))
+    pipeline = make_pipeline(StandardScaler(), ELMClassifier(init="normal", random_state=0))
     search = GridSearchCV(pipeline, {"elmclassifier__n_hidden": [1, 30]}, cv=3, n_jobs=2)
     assert search.fit(*blobs).best_params_ == {"elmclassifier__n_hidden": 30}
     assert search.best_score_ > 0.99

@@ -27,6 +27,8 @@ class _ELM(Layered):
         "defer_solve": Option("defer_solve", FLAG),
     }
 
+    n_keep: int | str = "auto"  # which a pickle of 1.0.0 lacks
+
     def __init__(
         self,
         n_hidden: int | str = "auto",
@@ -97,7 +99,7 @@ class _ELM(Layered):
 
     @property
     def alphas_(self) -> Array:
-        """The ridge of each output. A regressor's targets can differ in it."""
+        """The ridge of each output. Targets, and several labels, can differ in it."""
         return self._require_fitted().array("fitted_ridges")
 
     @property
