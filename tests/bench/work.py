@@ -108,7 +108,7 @@ def prepare(make, job):
     model, path, n_rows = ready(make, job), scratch("model"), len(main.y)
 
     def fit():
-        for seed in range(job.seeds):
+        for seed in reversed(range(job.seeds)):  # seed 0 is scored, as it is for every side
             if job.seeds > 1:
                 model.state.set_params(random_state=seed)
             model.fit(*main)

@@ -117,7 +117,7 @@ nn_status nn__basis_from_gram(nn__arena *arena, const nn__fitted *fitted, nn__ba
     NN__TRY(nn__tridiagonalize(arena, centered, &basis->reflections));
     basis->diagonal = basis->reflections.diagonal;
     basis->off_diagonal = basis->reflections.off_diagonal;
-    return nn__tridiagonal_project(arena, &basis->reflections, basis->right_sides);
+    return nn__tridiagonal_project(arena, NULL, &basis->reflections, basis->right_sides);
 }
 
 nn_status nn__basis_from_damped(nn__arena *arena, const nn__fitted *fitted, nn__basis *basis)
@@ -184,7 +184,7 @@ nn_status nn__basis_project(nn__arena *arena, nn__team *team, const nn__basis *b
         return NN_OK;
     }
     if (basis->kind == NN__TRIDIAGONAL_BASIS)
-        return nn__tridiagonal_project(arena, &basis->reflections, hidden);
+        return nn__tridiagonal_project(arena, team, &basis->reflections, hidden);
 
     *coordinates = nn__grid_create(arena, rows.rows, basis->size);
     const nn__block *mark = arena->newest;

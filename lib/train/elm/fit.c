@@ -145,7 +145,7 @@ static nn_status draw_after_pilots(search *s, int64_t n_units)
     double loss = 0;
     const int64_t most = nn__clamp(n_units / 4, PILOT_UNITS, MOST_PILOT_UNITS);
     for (int64_t size = nn__min(FIRST_UNITS, nn__round_up(n_units, 8));
-         follows_slopes(s) && size <= nn__min(most, 2 * n_units + 8); size *= 2)
+         follows_slopes(s) && size <= nn__min(most, n_units + 8); size *= 2)
         NN__TRY(try_layer(s, size, &units, &loss));
     if (follows_slopes(s))
         NN__TRY(nn__pool_follow(&s->pool));
@@ -204,7 +204,6 @@ static bool is_finished(const search *s)
 nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
 {
     const nn__predictor *predictor = &fitted->predictor;
-    const int64_t n_units = settled_units(job, data);
     search s = {job,
                 fitted,
                 *data,
@@ -214,13 +213,13 @@ nn_status nn__elm_fit(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
     NN__TRY(nn__study_open(job, fitted, &s.data, &s.study));
     if (draws_from_data(job)) {
         NN__TRY(nn__fit_effects(job, predictor, &s.study));
-        NN__TRY(nn__choose_links(job, predictor, n_units, &s.study, &s.links));
         NN__TRY(nn__pool_open(&job->scratch, fitted, &s.study, data->n_weighted_rows, &s.pool));
         /* Where inputs are many, a layer has no pilots and gains from each doubling for long. */
-        if (n_units == 0 && s.pool.is_narrow)
-            NN__TRY(choose_layer(&s));
-        else
-            NN__TRY(draw_after_pilots(&s, n_units > 0 ? n_units : units_by_rule(job, data)));
+        const int64_t settled = settled_units(job, data);
+        const int64_t n_units =
+            settled > 0 || s.pool.is_narrow ? settled : units_by_rule(job, data);
+        NN__TRY(nn__choose_links(job, predictor, n_units, &s.study, &s.links));
+        NN__TRY(n_units > 0 ? draw_after_pilots(&s, n_units) : choose_layer(&s));
     }
     if (is_finished(&s))
         return NN_OK;

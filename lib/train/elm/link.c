@@ -3,7 +3,7 @@
 #include "train/elm/linear.h"
 
 /* A linear model has a column for each fold and output, so it is fitted for only this many. */
-enum { MOST_SCORES = 64 };
+enum { MOST_SCORES = 64, CHEAP_SCORES = 3 };
 
 /* A few scores should be all but free of the ridge, beside any number of units. */
 static const double score_gain = 16;
@@ -18,9 +18,10 @@ nn_status nn__choose_links(nn__job *job, const nn__predictor *predictor, int64_t
 {
     const int64_t n_inputs = nn__n_values(&predictor->encoder);
     const bool is_wanted = !nn__elm_is_plain(job) && job->options->activation != NN__IDENTITY;
-    /* Twice as many units as inputs span the linear functions well enough. */
-    if (is_wanted && n_inputs > NN__MAX_LINKS && n_units < 2 * n_inputs &&
-        nn__n_outputs(predictor) <= MOST_SCORES)
+    /* For many outputs that model costs a good part of the fit, which twice as many units as inputs
+     * can spare: they span the linear functions nearly as well. */
+    const int64_t most_scores = n_units < 2 * n_inputs ? MOST_SCORES : CHEAP_SCORES;
+    if (is_wanted && n_inputs > NN__MAX_LINKS && nn__n_outputs(predictor) <= most_scores)
         return nn__fit_linear_model(job, predictor, score_gain, study, links);
 
     const int64_t count = is_wanted && n_inputs <= NN__MAX_LINKS ? n_inputs : 0;

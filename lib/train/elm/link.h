@@ -5,7 +5,7 @@
 #include "train/elm/units.h"
 
 /* Sets `links` to one for each input or, where those are too many, to the scores of a linear model.
- * A plain network gets none. `n_units` is 0 if that is yet to be chosen. */
+ * A plain network gets none. `n_units` is 0 if validation is to choose. */
 nn_status nn__choose_links(nn__job *job, const nn__predictor *predictor, int64_t n_units,
                            nn__study *study, nn__units *links);
 

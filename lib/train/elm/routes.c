@@ -224,7 +224,12 @@ static int first_arithmetic(const route *r)
         return -1;
     const bool is_narrow = predictor->kernels->type == NN_F32;
     const int64_t n_units = predictor->layers->n_units;
-    if (nn__is_weighted(&r->data))
+    /* Many smooth units of few inputs are nearly dependent, so a ridge far below the rounding of
+     * the narrow routes would only fail them. */
+    const bool is_delicate =
+        is_auto && ridge != NN__AUTO && ridge < int8_variance * (double)n_rows / 100 &&
+        n_units > 32 * predictor->layers->n_inputs && predictor->layers->activation != NN__SIGN;
+    if (nn__is_weighted(&r->data) || is_delicate)
         return NN__GRAM_FLOAT64;
 
     /* A narrow route is worth the risk of its failing only where the pass is most of the work. A

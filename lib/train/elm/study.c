@@ -88,7 +88,7 @@ nn_status nn__study_open(nn__job *job, const nn__fitted *fitted, nn__dataset *da
         nn__max((int64_t)(compared_values / data->row_values), FEWEST_COMPARED);
     NN__TRY(nn__make_folds(job, encoder, &study->data, n_compared, &random, &study->folds));
 
-    const bool is_costly = hidden->count > 0 && hidden->units[0] > 1024;
+    const bool is_costly = hidden->count > 0 && hidden->units[0] > 512;
     nn__dataset validated;
     NN__TRY(nn__sample_strata(arena, &study->strata, &study->data,
                               is_costly ? FEWEST_VALIDATED : MOST_VALIDATED, NN__RARE_STRATA,

@@ -71,6 +71,76 @@ nn_status nn__svd_compute(nn__arena *arena, nn__grid a, const double *column_sca
     return nn__grid_check_finite((nn__grid){svd->values, 1, k, k});
 }
 
+/* Up to this size OpenBLAS's threads cost far more than they save, and they cannot be turned off
+ * for one call. */
+enum { SMALL = 150 };
+
+static void add_multiple(double *restrict y, double factor, const double *restrict x, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        y[i] += factor * x[i];
+}
+
+/* Householder's reduction, which leaves in row k the reflector of the columns after it. */
+static void tridiagonalize_small(nn__grid a, const nn__tridiagonal *t, double *w)
+{
+    for (int64_t k = 0; k < a.rows; k++) {
+        const int64_t m = a.rows - k - 1;
+        double *v = nn__grid_row(a, k) + k + 1;
+        t->diagonal[k] = v[-1];
+        t->off_diagonal[k] = m > 0 ? -copysign(sqrt(nn__sum_of_squares(v, m)), v[0]) : 0;
+        if (t->off_diagonal[k] == 0)
+            continue;
+        const double tau = t->tau[k] = 1 - v[0] / t->off_diagonal[k];
+        for (int64_t i = m - 1; i >= 0; i--)
+            v[i] = i > 0 ? v[i] / (v[0] - t->off_diagonal[k]) : 1;
+
+        /* A -= v w' + w v', with w = p - (tau p'v / 2) v and p = tau A v. */
+        memset(w, 0, m * sizeof *w);
+        for (int64_t i = 0; i < m; i++) {
+            const double *row = nn__grid_row(a, k + 1 + i) + k + 1 + i;
+            w[i] += tau * nn__dot(row, v + i, m - i);
+            add_multiple(w + i + 1, tau * v[i], row + 1, m - i - 1);
+        }
+        add_multiple(w, -tau * nn__dot(w, v, m) / 2, v, m);
+        for (int64_t i = 0; i < m; i++) {
+            double *row = nn__grid_row(a, k + 1 + i) + k + 1 + i;
+            add_multiple(row, -v[i], w + i, m - i);
+            add_multiple(row, -w[i], v + i, m - i);
+        }
+    }
+}
+
+static void reflect_rows(const nn__tridiagonal *t, nn__grid x)
+{
+    for (int64_t i = 0; i < x.rows; i++) {
+        for (int64_t k = 0; k + 1 < x.cols; k++) {
+            const double *v = nn__grid_row(t->reflectors, k) + k + 1;
+            double *rest = nn__grid_row(x, i) + k + 1;
+            add_multiple(rest, -t->tau[k] * nn__dot(rest, v, x.cols - k - 1), v, x.cols - k - 1);
+        }
+    }
+}
+
+/* Many rows are multiplied by Q itself. */
+static nn_status project_small(nn__team *team, const nn__tridiagonal *t, nn__grid x)
+{
+    if (x.rows <= x.cols) {
+        reflect_rows(t, x);
+        return NN_OK;
+    }
+    NN__SCRATCH scratch = {0};
+    const nn__grid q = nn__grid_create(&scratch, x.cols, x.cols);
+    const nn__grid product = nn__grid_create(&scratch, x.rows, x.cols);
+    NN__TRY(scratch.status);
+    for (int64_t i = 0; i < q.rows; i++)
+        nn__grid_row(q, i)[i] = 1;
+    reflect_rows(t, q);
+    nn__grid_multiply(team, x, q, product);
+    copy_scaled(product, NULL, x);
+    return NN_OK;
+}
+
 nn_status nn__tridiagonalize(nn__arena *arena, nn__grid a, nn__tridiagonal *result)
 {
     const int n = (int)a.rows;
@@ -81,15 +151,22 @@ nn_status nn__tridiagonalize(nn__arena *arena, nn__grid a, nn__tridiagonal *resu
     double *work = nn__allocate(arena, BLOCK, n, sizeof(double));
     NN__TRY(arena->status);
 
-    nn__enter_blas();
-    LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', n, a.values, (int)a.stride, result->diagonal,
-                        result->off_diagonal, result->tau, work, n * BLOCK);
-    nn__leave_blas();
+    if (n <= SMALL) {
+        tridiagonalize_small(a, result, work);
+    } else {
+        nn__enter_blas();
+        LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', n, a.values, (int)a.stride, result->diagonal,
+                            result->off_diagonal, result->tau, work, n * BLOCK);
+        nn__leave_blas();
+    }
     return nn__grid_check_finite((nn__grid){result->diagonal, 1, n, n});
 }
 
-nn_status nn__tridiagonal_project(nn__arena *arena, const nn__tridiagonal *t, nn__grid x)
+nn_status nn__tridiagonal_project(nn__arena *arena, nn__team *team, const nn__tridiagonal *t,
+                                  nn__grid x)
 {
+    if (x.cols <= SMALL)
+        return project_small(team, t, x);
     const int work_size = (int)x.rows * BLOCK + BLOCK_TRIANGLE;
     double *work = NN__NEW(arena, double, work_size);
     NN__TRY(arena->status);

@@ -25,7 +25,8 @@ typedef struct nn__tridiagonal {
 nn_status nn__tridiagonalize(nn__arena *arena, nn__grid a, nn__tridiagonal *result);
 
 /* X = X Q. */
-nn_status nn__tridiagonal_project(nn__arena *arena, const nn__tridiagonal *t, nn__grid x);
+nn_status nn__tridiagonal_project(nn__arena *arena, nn__team *team, const nn__tridiagonal *t,
+                                  nn__grid x);
 
 /* Replaces the diagonal by the eigenvalues. */
 nn_status nn__tridiagonal_eigenvalues(nn__tridiagonal *t);
