@@ -73,6 +73,7 @@ typedef struct nn__product {
     int activation;
     bool has_bias; /* the bias is row `depth` + `rows_before_bias` of B */
     int64_t rows_before_bias;
+    bool has_zeros;  /* most of A is 0, in padded rows; there is a bias, and no slope */
     bool accumulate; /* start from C, with no bias */
 } nn__product;
 

@@ -143,10 +143,44 @@ APART void multiply_one_row(const nn__product *p)
     multiply_rows(p, 0, 1, 0, p->cols);
 }
 
+/* Skips the inputs that are 0, which changes no sum. */
+INLINE void multiply_nonzeros(const nn__product *p, int64_t row, int64_t col, int vectors)
+{
+    const real *a = (const real *)p->a + row * p->a_row_stride;
+    tile sums;
+    load_tile(sums, 1, vectors, element(p->b, p->depth, col), 0, p->b.panel_stride);
+    for (int64_t first = 0; first < p->depth; first += 64) {
+        const int64_t count = nn__min(p->depth - first, 64);
+        uint64_t zeros = count < 64 ? UINT64_MAX << count : 0;
+        for (int64_t k = 0; k < count; k += LANES)
+            zeros |= (uint64_t)v_equal(v_load(a + first + k), v_set(0)) << k;
+        for (uint64_t left = ~zeros; left; left &= left - 1)
+            add_step(sums, 1, vectors, p, row, col, first + __builtin_ctzll(left));
+    }
+    store_tile(sums, 1, vectors, p->c, row, col);
+}
+
+APART void multiply_sparse_rows(const nn__product *product)
+{
+    enum { WIDE = PANEL_VECTORS < 3 ? 3 * PANEL_VECTORS : PANEL_VECTORS };
+    const nn__product p = *product; /* or each store would force its fields to be reloaded */
+    for (int64_t row = 0; row < p.rows; row++) {
+        int64_t col = 0;
+        for (; col + WIDE * LANES <= p.cols; col += WIDE * LANES)
+            multiply_nonzeros(&p, row, col, WIDE);
+        for (; col < p.cols; col += PANEL)
+            multiply_nonzeros(&p, row, col, PANEL_VECTORS);
+        if (p.activation != NN__IDENTITY)
+            finish_strip(&p, row, 1, 0, p.cols);
+    }
+}
+
 void KERNEL(multiply)(const nn__product *product)
 {
     if (product->has_bias && is_narrow(product->depth, product->cols))
         (product->cols <= LANES ? multiply_one_vector : multiply_two_vectors)(product);
+    else if (product->has_zeros)
+        multiply_sparse_rows(product);
     else if (product->rows == 1)
         multiply_one_row(product);
     else if (product->depth * product->cols <= BLOCK_BYTES / (int64_t)sizeof(real))

@@ -90,6 +90,7 @@ static void apply_grouped(const nn__layer *layer, const nn__tile *x, void *outpu
     product.accumulate = has_shared;
     product.has_bias = !has_shared;
     product.rows_before_bias = 0;
+    product.has_zeros = !has_shared && layer->activation == NN__RELU;
     for (int64_t first = 0; first < layer->n_units; first += n_units) {
         product.a = nn__at(kernels, x->values, nn__input_of(layer, first, layer->n_shared));
         product.b.values =

@@ -68,6 +68,30 @@ static void products_are_right_around_each_block(void)
             check_product(use, shapes[s][0], shapes[s][1], shapes[s][2]);
 }
 
+static void skipping_zeros_changes_no_bit(void)
+{
+    for (int depth = 1; depth < 200; depth = next_length(depth)) {
+        for (int cols = 1; cols <= 129; cols = next_length(cols)) {
+            begin_case("%d x %d", depth, cols);
+            const matrix a = random_matrix(ROW_MAJOR, 3, depth);
+            for (int k = 0; k < 3 * depth; k++)
+                put(a, k % 3, k / 3, below(3) ? 0 : get(a, k % 3, k / 3));
+            const matrix b = random_matrix(PACKED, depth + 1, cols);
+            const matrix c[] = {filled_matrix(ROW_MAJOR, 3, cols, 0),
+                                filled_matrix(ROW_MAJOR, 3, cols, 1)};
+            for (int skips = 0; skips < 2; skips++) {
+                nn__product product = product_of(a, b, c[skips]);
+                product.has_bias = true;
+                product.activation = NN__RELU;
+                product.has_zeros = skips;
+                kernels->multiply(&product);
+            }
+            for (int k = 0; k < 3 * cols; k++)
+                expect_equal(get(c[1], k % 3, k / 3), get(c[0], k % 3, k / 3));
+        }
+    }
+}
+
 static void a_row_alone_gives_the_bits_that_it_gives_in_a_batch(void)
 {
     for (int depth = 5; depth < 3000; depth *= 8) {
@@ -111,6 +135,7 @@ int main(void)
     const kernel_test tests[] = {
         TEST(products_are_right_around_each_tile),
         TEST(products_are_right_around_each_block),
+        TEST(skipping_zeros_changes_no_bit),
         TEST(a_row_alone_gives_the_bits_that_it_gives_in_a_batch),
         TEST(transposes_are_exact_between_any_layouts),
     };

@@ -76,7 +76,7 @@ static bool inputs_are_constant(const nn__basis *basis)
 }
 
 /* That criterion can run to a vanishing ridge on heavy tails, so it only nudges the one that
- * leave-one-out chose: by up to a factor of 3 for each doubling, and for a clear gain. */
+ * validation chose: by up to a factor of 3 for each doubling, and for a clear gain. */
 static void choose_ridge_again(const nn__job *job, nn__fitted *fitted, const nn__basis *basis)
 {
     nn__elm *elm = nn__elm_of(fitted);

@@ -7,7 +7,7 @@
 enum { WIDE_ROW = 128, REPLAY_EPOCHS = 8 };
 
 /* Wider, deeper or more members cost time in proportion, and on tables gain almost nothing. */
-enum { MEMBERS = 5, MEMBER_UNITS = 64 };
+enum { MEMBERS = 5, FIRST_UNITS = 64, SECOND_UNITS = 48 };
 
 /* Cells beyond which the members' errors differ so little that one fewer will do. */
 static const double many_cells = 1e7;
@@ -33,7 +33,7 @@ nn__sizes nn__mlp_hidden_sizes(const nn__job *job)
     if (job->options->hidden.count > 0)
         return job->options->hidden;
     if (given->n_layers == 0)
-        return (nn__sizes){2, {MEMBER_UNITS, MEMBER_UNITS}};
+        return (nn__sizes){2, {FIRST_UNITS, SECOND_UNITS}};
 
     /* The given layers, but for the last if that is the output layer of a whole network. */
     nn__sizes sizes = {.count = nn__min(given->n_layers, NN__MAX_HIDDEN_LAYERS)};
@@ -76,7 +76,7 @@ static int64_t epochs_for(const shape *s, int64_t batch_size)
     const int64_t n_rows = s->n_rows;
     const double narrowness = fmin(WIDE_ROW / s->row_values, 1);
     if (s->is_average)
-        return nn__max(nn__clamp((int64_t)(4000 / sqrt((double)n_rows)), 4, 100),
+        return nn__max(nn__clamp((int64_t)(3000 / sqrt((double)n_rows)), 4, 100),
                        nn__ceil_div(400, nn__ceil_div(n_rows, batch_size)));
     const double epochs = fmin(1e4 / sqrt((double)n_rows), 100) * sqrt(narrowness);
     const int64_t fewest_steps = (int64_t)fmax(2000 * narrowness, 100);

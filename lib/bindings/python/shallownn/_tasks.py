@@ -219,7 +219,7 @@ class Layered(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     @property
     def validation_error_(self) -> float:
-        """An ELM's leave-one-out RMSE, or an MLP's best validation loss. NaN if there is none."""
+        """An ELM's held-out RMSE, or an MLP's best validation loss. NaN if there is none."""
         return self._require_fitted().model.get_real("validation_error")
 
     def __sklearn_tags__(self) -> Any:
