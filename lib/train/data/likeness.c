@@ -145,7 +145,8 @@ static double gap_of(const nn__neighbours *n, int64_t p, int64_t n_columns)
     }
     /* After several neighbours, in several columns, it leaves not even a narrow one. */
     for (int k = 1; n_columns > 3 && k + 1 < NN__NEAREST; k++)
-        if (n->nearest[k + 1][p] > (k == 1 ? 5 : 4) * n->nearest[k][p] && n->nearest[k][p] > 0)
+        if (n->nearest[k + 1][p] > (k == 1 ? 5.0F : 4.0F) * n->nearest[k][p] &&
+            n->nearest[k][p] > 0)
             return log2((double)n->nearest[k + 1][p] * n->nearest[k][p]) / 2;
     return NAN;
 }

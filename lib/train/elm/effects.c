@@ -231,12 +231,14 @@ nn_status nn__fit_effects(nn__job *job, const nn__predictor *predictor, nn__stud
     NN__TRY(job->scratch.status);
 
     int64_t n_terms = 0;
-    int64_t n_lanes = 0;
+    int64_t n_lanes = 1;
     int64_t most_rows = 0;
     NN__FOR_EACH_TABLE (table, tables) {
-        float *positions = table->width > 0 ? NN__NEW(&scratch, float, a.n_rows) : NULL;
+        if (table->width == 0)
+            continue;
+        float *positions = NN__NEW(&scratch, float, a.n_rows);
         NN__TRY(scratch.status);
-        for (int64_t i = 0; positions && i < a.n_rows; i++)
+        for (int64_t i = 0; i < a.n_rows; i++)
             positions[i] =
                 (float)nn__locate(table, nn__cell_at(&data->x, data->subset[i], table->column));
         for (int64_t lane = 0; lane < table->width; lane++)
