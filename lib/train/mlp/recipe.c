@@ -70,17 +70,14 @@ static int64_t batch_size_for(int64_t n_rows, bool is_average)
 }
 
 /* Many rows need fewer passes, and few rows need enough of them to make up the steps. Wide rows
- * teach a plain network more in a step, and it needs fewer of both. */
+ * teach more in a step, and need fewer of both. */
 static int64_t epochs_for(const shape *s, int64_t batch_size)
 {
     const int64_t n_rows = s->n_rows;
     const double narrowness = fmin(WIDE_ROW / s->row_values, 1);
-    const double width =
-        fmin(s->row_values / 1000, 0.8); /* a narrow member is slow to take it in */
     if (s->is_average)
-        return nn__max(
-            nn__clamp((int64_t)(3000 * (1 + width * width) / sqrt((double)n_rows)), 4, 100),
-            nn__ceil_div(400, nn__ceil_div(n_rows, batch_size)));
+        return nn__max(nn__clamp((int64_t)(3000 / sqrt((double)n_rows)), 4, 100),
+                       nn__ceil_div(400, nn__ceil_div(n_rows, batch_size)));
     const double epochs = fmin(1e4 / sqrt((double)n_rows), 100) * sqrt(narrowness);
     const int64_t fewest_steps = (int64_t)fmax(2000 * narrowness, 100);
     return nn__max((int64_t)fmax(epochs, 10),
