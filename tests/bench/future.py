@@ -53,9 +53,8 @@ def linear_error(x, y, n):
 
 def our_figures(name, classifies, seed, x, y, n):
     """The error, and the validation error over the real one in the former's own terms."""
-    from sklearn.metrics import log_loss
-
     import shallownn
+    from sklearn.metrics import log_loss
 
     kind = getattr(shallownn, name + ("Classifier" if classifies else "Regressor"))
     model = kind(random_state=seed).fit(x[:n], y[:n])

@@ -103,7 +103,8 @@ def test_a_sorted_grid_is_fitted_as_well_as_a_shuffled_one(kind, shape):
 
 @pytest.mark.parametrize("is_multilabel", [False, True])
 def test_a_rare_class_is_not_erased(rng, is_multilabel):
-    X, T = rng.normal(size=(40_000, 6)), rng.normal(size=(300, 6)) + [4, 4, 4, 0, 0, 0]
+    X, T = rng.normal(size=(40_000, 6)), rng.normal(size=(300, 6))
+    T[:, :3] += 4
     y = np.arange(40_000) % 2000 == 7
     X[y, :3] += 4
     Y = np.c_[y, rng.random(len(y)) < 0.01] if is_multilabel else y
