@@ -223,3 +223,9 @@ nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t *s
         sample[k] = data->subset[sample[k]];
     return (nn__rows){sample, 0, count};
 }
+
+nn__dataset nn__dataset_sample(const nn__dataset *data, nn__random *random, int64_t *sample,
+                               int64_t count)
+{
+    return nn__dataset_subset(data, nn__sample_rows(data, random, sample, count).index, count);
+}

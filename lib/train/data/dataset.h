@@ -79,3 +79,7 @@ int64_t *nn__list_rows(nn__arena *arena, const nn__dataset *data);
 /* Fills `sample` with `count` of those rows, spread evenly over all. */
 nn__rows nn__sample_rows(const nn__dataset *data, nn__random *random, int64_t *sample,
                          int64_t count);
+
+/* The same as a subset, which borrows `sample`. */
+nn__dataset nn__dataset_sample(const nn__dataset *data, nn__random *random, int64_t *sample,
+                               int64_t count);

@@ -267,8 +267,7 @@ nn_status nn__find_likeness(nn__arena *arena, const nn__encoder *encoder, const 
     if (data->n_weighted_rows > most_rows) {
         int64_t *kept = NN__NEW(arena, int64_t, most_rows);
         NN__TRY(arena->status);
-        thinned = nn__dataset_subset(
-            data, nn__sample_rows(data, &(nn__random){2}, kept, most_rows).index, most_rows);
+        thinned = nn__dataset_sample(data, &(nn__random){2}, kept, most_rows);
         data = &thinned;
     }
     sketcher s;

@@ -59,7 +59,7 @@ nn_status nn__sample_strata(nn__arena *arena, const nn__strata *strata, const nn
     double *n_wanted = NN__NEW(arena, double, strata->count);
     NN__TRY(arena->status);
     if (strata->count == 1 || count == data->n_weighted_rows) {
-        *sample = nn__dataset_subset(data, nn__sample_rows(data, random, rows, count).index, count);
+        *sample = nn__dataset_sample(data, random, rows, count);
         return NN_OK;
     }
 

@@ -41,9 +41,8 @@ nn_status nn__pool_open(nn__arena *arena, const nn__fitted *fitted, const nn__st
     const nn__encoder *encoder = &fitted->predictor.encoder;
     const int64_t n_inputs = nn__n_values(encoder);
     const bool is_dense = study->data.tiles == NN__DENSE_TILES;
-    *pool = (nn__pool){&fitted->predictor, &fitted->learner->random,
-
-                       .effect_share = 0.6, .doubt = sqrt(doubted_rows / (double)n_all_rows),
+    *pool = (nn__pool){&fitted->predictor, &fitted->learner->random, .effect_share = 0.6,
+                       .doubt = sqrt(doubted_rows / (double)n_all_rows),
                        .is_narrow = n_inputs <= (is_dense ? NARROW_INPUTS : NARROW_INPUTS / 2) ||
                                     encoder->tables.n_learnt > 0};
     nn__dataset sample;

@@ -33,8 +33,7 @@ static nn_status find_need(nn__job *job, const nn__fitted *fitted, const nn__dat
     int64_t *rows = NN__NEW(&job->scratch, int64_t, count);
     NN__TRY(job->scratch.status);
     nn__random random = {(uint64_t)job->options->seed};
-    const nn__dataset sample =
-        nn__dataset_subset(data, nn__sample_rows(data, &random, rows, count).index, count);
+    const nn__dataset sample = nn__dataset_sample(data, &random, rows, count);
     nn__folds folds;
     NN__TRY(nn__make_folds(job, &fitted->predictor.encoder, &sample, count, &random, &folds));
     *needs_twins = folds.kind != NN__BY_ROWS;
