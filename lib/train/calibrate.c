@@ -25,7 +25,7 @@ typedef struct quadratic {
 
 nn__calibration nn__calibration_of(const nn__fitted *fitted)
 {
-    nn__calibration calibration;
+    nn__calibration calibration = {0};
     memcpy(calibration.parameters, fitted->predictor.output.calibration,
            sizeof calibration.parameters);
     memcpy(calibration.information, fitted->learner->calibration_information,
@@ -160,11 +160,23 @@ static choices list_choices(nn__arena *arena, bool is_softmax, nn__grid scores, 
     return c;
 }
 
+/* The mean loss of always answering with the classes' shares, for which `shares` is zeros. */
+static double blind_loss(const choices *c, double *shares)
+{
+    for (int64_t i = 0; i < c->scores.rows; i++)
+        shares[c->chosen[i]] += c->weights[i] / (double)c->scores.rows;
+    double loss = 0;
+    for (int64_t k = 0; k < c->scores.cols; k++)
+        loss -= shares[k] > 0 ? shares[k] * log(shares[k]) : 0;
+    return loss;
+}
+
 nn_status nn__calibrate(nn__job *job, const nn__dataset *data, const nn__scored *scored,
                         nn__calibration *calibration)
 {
     choices c = list_choices(&job->scratch, data->task == NN__CLASSIFY && scored->scores.cols > 1,
                              scored->scores, scored->targets, scored->weights);
+    double *shares = NN__NEW(&job->scratch, double, c.scores.cols);
     NN__TRY(job->scratch.status);
     const double n = (double)c.scores.rows;
     const double mean_square =
@@ -192,6 +204,7 @@ nn_status nn__calibrate(nn__job *job, const nn__dataset *data, const nn__scored 
     const quadratic best = minimize(&c, &prior, calibration->parameters);
     for (int k = 0; k < 3; k++)
         calibration->information[k] = best.hessian[k] - added[k];
+    calibration->gain = blind_loss(&c, shares) - best.loss / n;
     return NN_OK;
 }
 

@@ -7,6 +7,7 @@
 typedef struct nn__calibration {
     double parameters[2];
     double information[3]; /* how firmly earlier rows hold them: aa, ab and bb of the Hessian */
+    double gain; /* the mean log loss that nn__calibrate saved, beside the classes' shares alone */
 } nn__calibration;
 
 nn__calibration nn__calibration_of(const nn__fitted *fitted);

@@ -63,9 +63,7 @@ static nn_status fit(nn__job *job, const nn_matrix *x, const nn_matrix *y)
     nn__weighting weighting = job->context->weighting;
     weighting.balanced = job->options->class_weight == NN__BALANCED;
 
-    /* Layers that were only set by hand are the start of any fit, and get an encoder. */
-    const bool is_warm =
-        job->options->warm_start && model->fitted && model->fitted->report.rows_seen > 0;
+    const bool is_warm = nn__starts_warm(job);
     nn__dataset data;
     NN__TRY(is_warm ? nn__open_further_rows(job, x, y, &weighting, &data)
                     : nn__dataset_open(&job->scratch, x, y, job->options->task, (nn__labels){0},

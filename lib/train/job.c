@@ -9,6 +9,12 @@ nn__job nn__job_begin(const nn_model *model, const nn_fit_context *context)
         .model = model, .options = &model->options, .context = context ? context : &no_context};
 }
 
+bool nn__starts_warm(const nn__job *job)
+{
+    const nn__fitted *fitted = job->model->fitted;
+    return job->options->warm_start && fitted && fitted->report.rows_seen > 0;
+}
+
 nn_status nn__job_add_threads(nn__job *job, int64_t n_rows)
 {
     /* A few rows are not worth even the system call that counts the CPUs. */

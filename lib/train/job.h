@@ -29,6 +29,10 @@ typedef struct nn__job {
 
 nn__job nn__job_begin(const nn_model *model, const nn_fit_context *context);
 
+/* Whether nn_fit goes on from what the model has learnt. Layers that were only set by hand are the
+ * start of any fit, and get an encoder. */
+bool nn__starts_warm(const nn__job *job);
+
 /* Gives the job threads for this many rows. */
 nn_status nn__job_add_threads(nn__job *job, int64_t n_rows);
 

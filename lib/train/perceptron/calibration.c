@@ -4,9 +4,10 @@
 #include "train/folds.h"
 #include "train/perceptron/perceptron.h"
 
-/* With this many independent rows for each weight of a class, the flattery is about 2%, and not
- * worth a second fit. A sample shows whether they are independent. */
-enum { ROWS_PER_WEIGHT = 50, SAMPLED_ROWS = 4096 };
+/* Each weight flatters the rows' summed log loss by about 1. That is not worth a second fit if the
+ * model gains many times as much, on enough independent rows for each input that they are not
+ * separable by chance. A sample shows whether they are independent. */
+enum { GAIN_PER_WEIGHT = 10, ROWS_PER_INPUT = 50, SAMPLED_ROWS = 4096 };
 
 /* Folds are held out until they come to this many rows. Each costs about one more fit. */
 enum { ENOUGH_ROWS = 400 };
@@ -21,13 +22,16 @@ static double length_of(const nn__layer *layer)
 }
 
 static nn_status find_need(nn__job *job, const nn__fitted *fitted, const nn__dataset *data,
-                           bool *needs_twins)
+                           double own_gain, bool *needs_twins)
 {
     /* A twin starts from nothing, so it stands only for a whole fit that did so too. */
-    *needs_twins = data->role == NN__FIT && !job->is_stopped && !job->options->warm_start &&
+    *needs_twins = data->role == NN__FIT && !job->is_stopped && !nn__starts_warm(job) &&
                    fitted->report.scale != NN__SCALE_GIVEN;
-    if (!*needs_twins ||
-        data->n_weighted_rows < ROWS_PER_WEIGHT * fitted->predictor.layers->n_inputs)
+    const nn__layer *layer = fitted->predictor.layers;
+    const double rows_per_input = (double)data->n_weighted_rows / (double)layer->n_inputs;
+    const double units_per_choice = data->task == NN__CLASSIFY ? (double)layer->n_units : 1;
+    if (!*needs_twins || rows_per_input < ROWS_PER_INPUT ||
+        own_gain * rows_per_input < GAIN_PER_WEIGHT * units_per_choice)
         return NN_OK;
     const int64_t count = nn__min(data->n_weighted_rows, SAMPLED_ROWS);
     int64_t *rows = NN__NEW(&job->scratch, int64_t, count);
@@ -60,20 +64,20 @@ static nn_status score_fold(nn__job *job, const nn__fitted *fitted, const nn__da
     return status;
 }
 
-nn_status nn__calibrate_perceptron(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+/* Changes nothing if no fold can be held out. */
+static nn_status calibrate_on_twins(nn__job *job, nn__fitted *fitted, const nn__dataset *data,
+                                    nn__calibration *calibration)
 {
     const nn__predictor *predictor = &fitted->predictor;
     nn__scored scored =
         nn__scored_create(&job->scratch, nn__n_outputs(predictor), data->n_weighted_rows);
-    nn__folds folds = {.kind = NN__NO_VALIDATION};
-    bool needs_twins = false;
-    NN__TRY(find_need(job, fitted, data, &needs_twins));
-    if (needs_twins)
-        NN__TRY(nn__make_folds(job, &predictor->encoder, data, NN__MAX_ROWS,
-                               &(nn__random){(uint64_t)job->options->seed}, &folds));
+    NN__TRY(job->scratch.status);
+    nn__folds folds;
+    NN__TRY(nn__make_folds(job, &predictor->encoder, data, NN__MAX_ROWS,
+                           &(nn__random){(uint64_t)job->options->seed}, &folds));
 
     int64_t n_held = 0;
-    for (int64_t fold = NN__FOLDS - 1; needs_twins && fold >= 0 && n_held < ENOUGH_ROWS; fold--) {
+    for (int64_t fold = NN__FOLDS - 1; fold >= 0 && n_held < ENOUGH_ROWS; fold--) {
         nn__split split;
         NN__TRY(nn__split_rows(&job->scratch, &folds, data, fold * NN__FOLD_WIDTH, NN__FOLD_WIDTH,
                                &split));
@@ -81,10 +85,22 @@ nn_status nn__calibrate_perceptron(nn__job *job, nn__fitted *fitted, const nn__d
             NN__TRY(score_fold(job, fitted, data, split, &scored));
         n_held += split.n_held;
     }
+    if (n_held == 0)
+        return NN_OK;
+    fitted->report.validation = folds.kind;
+    return nn__calibrate(job, data, &scored, calibration);
+}
+
+nn_status nn__calibrate_perceptron(nn__job *job, nn__fitted *fitted, const nn__dataset *data)
+{
     nn__calibration calibration = nn__calibration_of(fitted);
-    NN__TRY(n_held > 0 ? nn__calibrate(job, data, &scored, &calibration)
-                       : nn__calibrate_on_rows(job, predictor, data, &calibration));
+    NN__TRY(nn__calibrate_on_rows(job, &fitted->predictor, data, &calibration));
+    fitted->report.validation = NN__NO_VALIDATION;
+
+    bool needs_twins = false;
+    NN__TRY(find_need(job, fitted, data, calibration.gain, &needs_twins));
+    if (needs_twins)
+        NN__TRY(calibrate_on_twins(job, fitted, data, &calibration));
     nn__set_calibration(fitted, &calibration);
-    fitted->report.validation = n_held > 0 ? folds.kind : NN__NO_VALIDATION;
     return NN_OK;
 }

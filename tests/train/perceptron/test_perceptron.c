@@ -86,6 +86,26 @@ static void training_ends_when_it_stops_improving(void)
     assert_in_range(count_of(model, "epochs_run"), 4, 50);
 }
 
+/* Of a fit to noise, on rows that it has not seen. */
+static double calibration_error_on_noise(const char *options, int64_t n_rows, int64_t n_cols,
+                                         int64_t n_classes)
+{
+    const samples rows = blobs(n_rows + 2000, n_cols + 2, n_classes);
+    const split noise = split_at((samples){columns_of(rows.x, 2, n_cols), rows.y}, n_rows);
+    return calibration_error(fit(new_model(NN_PERCEPTRON, options), noise.train), noise.test);
+}
+
+static void many_rows_do_not_make_it_sure_of_noise(void)
+{
+    assert_between(calibration_error_on_noise("", 2000, 30, 100), 0, 0.03);
+    assert_between(calibration_error_on_noise("", 5100, 100, 5), 0, 0.03);
+}
+
+static void a_warm_start_with_nothing_to_go_on_from_is_not_sure_of_noise(void)
+{
+    assert_between(calibration_error_on_noise("warm_start=1", 200, 200, 2), 0, 0.15);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +116,8 @@ int main(void)
         TEST(the_defaults_reach_what_the_gaussians_allow),
         TEST(separable_classes_end_with_no_training_error),
         TEST(training_ends_when_it_stops_improving),
+        TEST(many_rows_do_not_make_it_sure_of_noise),
+        TEST(a_warm_start_with_nothing_to_go_on_from_is_not_sure_of_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
